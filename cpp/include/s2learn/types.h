@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+namespace s2learn {
+
+using Node = std::int32_t;
+
+// Classes are numbered from 0 in the order first seen.
+using Label = std::int32_t;
+inline constexpr Label kNoAnswer = -1;
+
+inline constexpr Node kMaxNodes = Node{1} << 27;
+
+// Every public entry point checks its input with this before it changes anything.
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+}  // namespace s2learn

@@ -1,0 +1,24 @@
+"""Find the boundary between classes with as few labels as possible."""
+
+import pkgutil
+
+# In a checkout this folder hides the installed package, which holds the compiled core.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+from s2learn.graphs.complexity import CutComplexity, cut_complexity
+from s2learn.graphs.graph import Graph
+from s2learn.lattice.axes import Integer, Log
+from s2learn.lattice.classifier import LatticeActiveClassifier
+from s2learn.pool.classifier import GraphActiveClassifier
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CutComplexity",
+    "Graph",
+    "GraphActiveClassifier",
+    "Integer",
+    "LatticeActiveClassifier",
+    "Log",
+    "cut_complexity",
+]

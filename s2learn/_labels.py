@@ -1,0 +1,92 @@
+"""Users' labels, and the integer codes that stand for them."""
+
+from collections.abc import Iterable, Mapping, Set
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from s2learn._types import Array, Ints
+
+Label: TypeAlias = bool | int | str
+
+NO_ANSWER = -1
+
+
+def as_label(value: Any) -> Label | None:
+    """Return the plain Python label that `value` stands for, or None for no answer."""
+    if type(value) in (bool, int, str) or value is None:
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, np.generic | np.ndarray) and value.size == 1:
+        value = value.item()
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if pd.isna(value) is True:
+        return None
+    if not isinstance(value, Real):
+        raise TypeError(f"a label is a boolean, an integer or a string, not {value!r:.80}")
+    if not float(value).is_integer():
+        raise ValueError(
+            f"the label {value!r} is a continuous value; "
+            "turn it into a class first, such as value > threshold"
+        )
+    return int(value)  # type: ignore[call-overload,no-any-return]
+
+
+def label_list(y: Any) -> list[Any]:
+    """Return one label, or a column of them, as a list of unchecked values."""
+    if isinstance(y, Mapping | Set):
+        raise TypeError(f"labels must be a sequence in the order of X, not a {type(y).__name__}")
+    if isinstance(y, np.ndarray | pd.DataFrame):
+        y = np.asarray(y)
+        if y.ndim > 1 and y.shape[1:] != (1,):
+            raise ValueError(f"labels must be one column, not an array of shape {y.shape}")
+        return y.ravel().tolist()  # type: ignore[no-any-return]
+    return list(y) if isinstance(y, Iterable) and not isinstance(y, str | bytes) else [y]
+
+
+class Classes:
+    """The classes seen so far. A class's code is its place in the order first seen."""
+
+    def __init__(self) -> None:
+        self.labels: list[Label] = []
+        self._codes: dict[Label | None, int] = {None: NO_ANSWER}
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def encode(self, values: list[Any]) -> tuple[Ints, "Classes"]:
+        """Return the codes of `values` and the classes that cover them. `self` never changes."""
+        labels = list(map(as_label, values))
+        classes = self
+        try:
+            codes = [self._codes[label] for label in labels]
+        except KeyError:
+            classes = self._extended(labels)
+            codes = [classes._codes[label] for label in labels]
+        return np.array(codes, dtype=np.int32), classes
+
+    def _extended(self, labels: list[Label | None]) -> "Classes":
+        classes = Classes()
+        classes.labels = [x for x in dict.fromkeys([*self.labels, *labels]) if x is not None]
+        classes._codes.update({label: code for code, label in enumerate(classes.labels)})
+        by_kind = {isinstance(label, str): label for label in classes.labels}
+        if len(by_kind) > 1:
+            raise ValueError(
+                f"labels mix strings and numbers: {by_kind[True]!r} and {by_kind[False]!r}"
+            )
+        return classes
+
+    def order(self) -> Ints:
+        """The codes, by ascending label."""
+        return np.array(sorted(range(len(self)), key=self.labels.__getitem__), dtype=np.intp)
+
+    def decode(self, codes: Ints) -> Array:
+        """Labels in their natural dtype, or as objects if some are None."""
+        known = np.array(self.labels)
+        if known.dtype.kind in "bi" and (codes != NO_ANSWER).all():
+            return known[codes]
+        return np.array([*self.labels, None], dtype=object)[codes]

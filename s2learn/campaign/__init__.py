@@ -1,0 +1,1 @@
+"""What the learners share: answers and pending asks, the verbs, and the run loop."""

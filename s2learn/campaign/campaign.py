@@ -1,0 +1,139 @@
+"""Keeps a ledger and a strategy in step."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from s2learn._labels import Classes
+from s2learn._types import Array, Floats, Ints
+from s2learn.campaign.ledger import Ledger, keys_of
+from s2learn.campaign.strategy import Space, Strategy
+
+StrategyFactory: TypeAlias = Callable[[Ledger, np.random.Generator, dict[str, int]], Strategy]
+
+
+class Campaign:
+    """A learner's state, and every change to it, in terms of sites that are already checked."""
+
+    def __init__(self, space: Space, make_strategy: StrategyFactory, seed: int) -> None:
+        self.space = space
+        self.ledger = Ledger(space.no_sites())
+        # The core runs without the GIL, so two threads must not enter it together.
+        self.lock = threading.RLock()
+        self._make_strategy = make_strategy
+        self._seed = seed
+        self._asks = 0
+        self._notes: dict[str, int] = {}
+        self._strategy: Strategy | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())
+
+    @property
+    def strategy(self) -> Strategy:
+        """Built when first needed. Hold the lock while using it."""
+        if self._strategy is None:
+            # A fresh stream, or a rebuilt strategy would draw its first points again.
+            random = np.random.default_rng([self._seed, self._asks])
+            self._strategy = self._make_strategy(self.ledger, random, self._notes)
+        return self._strategy
+
+    def ask(self, limit: int, one_decision: bool = False) -> Array:
+        with self.lock:
+            batches = [self.space.no_sites()]
+            try:
+                while limit > 0:
+                    sites = self.strategy.ask(limit, one_decision)
+                    batches.append(sites)
+                    self.ledger.hold(sites)
+                    self._asks += len(sites)
+                    limit = 0 if one_decision or not len(sites) else limit - len(sites)
+            except BaseException:
+                self.ledger.release(np.concatenate(batches))
+                self._discard_strategy()
+                raise
+            return batches[1] if len(batches) == 2 else np.concatenate(batches)
+
+    def tell(self, sites: Array, labels: list[Any]) -> Ints:
+        """Check the labels, record them and return their codes."""
+        with self.lock:
+            codes, classes = self.ledger.classes.encode(labels)
+            try:
+                self.ledger.append(sites, codes, classes)
+                released = self._end_pending(sites)
+                if self._strategy is not None:
+                    self._strategy.tell(sites, codes)
+                    self._strategy.release(released)
+            except BaseException:
+                self._discard_strategy()
+                raise
+            return codes
+
+    def plan(self, budget: int | None) -> None:
+        with self.lock:
+            if budget is not None or self._strategy is not None:
+                self.strategy.plan(budget)
+
+    def release(self, sites: Array) -> None:
+        with self.lock:
+            released = self._end_pending(sites)
+            if self._strategy is not None:
+                self._strategy.release(released)
+
+    def restart(self, sites: Array, labels: list[Any]) -> None:
+        with self.lock:
+            Classes().encode(labels)
+            self.ledger = Ledger(self.space.no_sites())
+            self._strategy, self._notes, self._asks = None, {}, 0
+            self.tell(sites, labels)
+
+    def forget(self, sites: Array) -> None:
+        with self.lock:
+            told = keys_of(self.ledger.sites)
+            unwanted = set(keys_of(sites))
+            for row in np.flatnonzero(~_among(keys_of(sites), set(told))):
+                originals = self.space.stand_ins(sites[[row]], self.ledger.sites)
+                if not len(originals):
+                    site = self.space.present_each(sites[[row]])[0]
+                    raise ValueError(f"there is no answer at {site!r} to forget")
+                unwanted.update(keys_of(originals))
+            self._discard_strategy()
+            self.ledger.keep_only(~_among(told, unwanted))
+
+    def predict_proba(self, sites: Array) -> Floats:
+        """One column a class, by ascending label."""
+        with self.lock:
+            self.require_a_class()
+            return self.strategy.predict_proba(sites)[:, self.ledger.classes.order()]
+
+    def require_a_class(self) -> None:
+        if not len(self.ledger.classes):
+            # Imported here because scikit-learn is slow to load.
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError("no answer has given a class yet: call tell or run first")
+
+    def _end_pending(self, sites: Array) -> Array:
+        found = self.ledger.release(sites)
+        if all(found):
+            return sites
+        matched = np.array(found)
+        released: Array = sites[matched]
+        if self.ledger.has_pending:
+            originals = self.space.stand_ins(sites[~matched], self.ledger.pending)
+            released = np.concatenate([released, originals[self.ledger.release(originals)]])
+        return released
+
+    def _discard_strategy(self) -> None:
+        if self._strategy is not None:
+            self._notes = self._strategy.notes()
+        self._strategy = None
+
+
+def _among(keys: list[Any], chosen: set[Any]) -> Array:
+    return np.array([key in chosen for key in keys], dtype=bool)

@@ -1,0 +1,180 @@
+"""The verbs that every learner has."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from s2learn._checks import draw_seed, number_in, one_of, whole_number
+from s2learn._labels import NO_ANSWER, Classes
+from s2learn._types import Array, Floats, Seed
+from s2learn.campaign.campaign import Campaign
+from s2learn.campaign.driver import MAX_BATCH, Driver, Oracle
+from s2learn.campaign.ledger import Ledger
+from s2learn.campaign.strategy import Space, Strategy
+
+METHODS = ("auto", "s2", "random")
+
+
+class ActiveClassifier:
+    """Says what it wants to know, is told answers, and predicts.
+
+    Throughout, `X` is points for a lattice learner and nodes for a graph learner.
+    """
+
+    def __init__(self, space: Space, method: str, noise: float | None, random_state: Seed) -> None:
+        self._space = space
+        self._method = one_of(method, "method", METHODS)
+        self._noise = None if noise is None else number_in(noise, "noise", "[0, 0.5)")
+        self._campaign = Campaign(space, self._make_strategy, draw_seed(random_state))
+
+    def _make_strategy(
+        self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]
+    ) -> Strategy:
+        raise NotImplementedError
+
+    def _check_consistent(self, sites: Array, labels: list[Any], ledger: Ledger) -> None:
+        """Raise if these answers cannot be taken beside those in `ledger`."""
+
+    @property
+    def method(self) -> str:
+        """How the learner chooses: "auto", "s2" or "random"."""
+        return self._method
+
+    @property
+    def noise(self) -> float | None:
+        """The stated chance that an answer is wrong."""
+        return self._noise
+
+    def __repr__(self) -> str:
+        ledger = self._campaign.ledger
+        return (
+            f"<{type(self).__name__} method={self.method!r}: {len(ledger):,} answers, "
+            f"{len(ledger.pending):,} pending, {len(ledger.classes)} classes>"
+        )
+
+    def ask(self, n: int = 1) -> Any:
+        """Return up to `n` points or nodes to label, and mark them as pending.
+
+        Fewer come back only when nothing is left to ask.
+        """
+        return self._space.present(self._campaign.ask(whole_number(n, "n", 0, MAX_BATCH)))
+
+    def tell(self, X: Any, y: Any) -> Self:
+        """Record answers, in any order, asked for or not: all of them or, on bad input, none.
+
+        A label is a boolean, an integer or a string. `None` or NaN means that no answer is to be
+        had: it counts towards the budget, but is never a class and is not asked again.
+        """
+        sites, labels = self._labelled_sites(X, y)
+        with self._campaign.lock:
+            self._check_consistent(sites, labels, self._campaign.ledger)
+            self._campaign.tell(sites, labels)
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Forget every earlier answer and pending ask, then `tell`."""
+        sites, labels = self._labelled_sites(X, y)
+        self._check_consistent(sites, labels, Ledger(self._space.no_sites()))
+        self._campaign.restart(sites, labels)
+        return self
+
+    def forget(self, X: Any) -> Self:
+        """Withdraw the answers at `X`, so that a slip can be corrected or a failure retried."""
+        self._campaign.forget(self._space.sites(X))
+        return self
+
+    def release(self, X: Any = None) -> Self:
+        """Make pending points or nodes askable again: those in `X`, or all of them."""
+        self._campaign.release(self._campaign.ledger.pending if X is None else self._space.sites(X))
+        return self
+
+    def run(
+        self,
+        oracle: Oracle,
+        budget: int,
+        *,
+        batch_size: int | None = None,
+        vectorized: bool = False,
+        progress: bool | None = None,
+    ) -> Self:
+        """Ask and tell until the learner holds `budget` answers, or nothing is left to ask.
+
+        A later call with a larger budget carries on. An exception in the oracle, or Ctrl-C, keeps
+        every answer so far.
+
+        Parameters
+        ----------
+        oracle
+            Gets one point or node and returns its label.
+        budget
+            The number of answers in all, earlier ones included.
+        batch_size
+            How many to ask at once. `None` makes one decision at a time, which needs the fewest.
+        vectorized
+            Give the oracle each batch in one call, in the form that `ask` returns.
+        progress
+            Show a progress bar. By default one shows on long runs in a terminal or notebook.
+        """
+        if not callable(oracle):
+            raise TypeError(f"the oracle must be a function, not {type(oracle).__name__}")
+        budget = whole_number(budget, "budget", 0)
+        if batch_size is not None:
+            batch_size = whole_number(batch_size, "batch_size", 1, MAX_BATCH)
+        Driver(self._campaign, oracle, budget, vectorized=vectorized).run(batch_size, progress)
+        return self
+
+    def predict_proba(self, X: Any = None) -> Floats:
+        """The chance of each class, in the order of `classes_`. On a graph, `X` defaults to all."""
+        return self._campaign.predict_proba(self._space.sites(X))
+
+    def predict(self, X: Any = None) -> Array:
+        """The likeliest label of each point or node. On a graph, `X` defaults to all nodes."""
+        with self._campaign.lock:
+            likeliest = self.predict_proba(X).argmax(axis=1)
+            return np.asarray(self.classes_[likeliest])
+
+    def score(self, X: Any = None, y: Any = None) -> float:
+        """The share of `X` whose predicted label is `y`, leaving out those without a label."""
+        if y is None:
+            raise TypeError("score needs the true labels: score(X, y)")
+        sites, labels = self._labelled_sites(X, y)
+        with self._campaign.lock:
+            classes: Classes = self._campaign.ledger.classes
+            truth, _ = classes.encode(labels)
+            known = truth != NO_ANSWER
+            if not known.any():
+                raise ValueError("there are no labels to score against")
+            likeliest = self._campaign.predict_proba(sites[known]).argmax(axis=1)
+        return float(np.mean(classes.order()[likeliest] == truth[known]))
+
+    @property
+    def classes_(self) -> Array:
+        """The classes seen so far, ascending."""
+        classes = self._campaign.ledger.classes
+        return classes.decode(classes.order())
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """One row an answer, in order: the coordinates or `node`, then `label`."""
+        with self._campaign.lock:
+            ledger = self._campaign.ledger
+            labels = ledger.classes.decode(ledger.codes)
+            table = pd.DataFrame(self._space.columns(ledger.sites))
+        return table.assign(label=pd.Series(labels, dtype=labels.dtype))
+
+    @property
+    def pending_(self) -> Any:
+        """What was asked and not yet told."""
+        with self._campaign.lock:
+            return self._space.present(self._campaign.ledger.pending)
+
+    def _cut_sites(self) -> Array:
+        with self._campaign.lock:
+            return self._campaign.strategy.cut_edges()
+
+    def _labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
+        sites, labels = self._space.labelled_sites(X, y)
+        if len(sites) != len(labels):
+            raise ValueError(f"lengths differ: X has {len(sites)} and y has {len(labels)}")
+        return sites, labels

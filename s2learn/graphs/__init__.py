@@ -1,0 +1,1 @@
+"""Graphs and what is computed from them. Nothing here knows a learner."""

@@ -1,0 +1,151 @@
+"""Turns each kind of graph that users bring into node ids and a symmetric CSR matrix."""
+
+import os
+import sys
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from s2learn._core import MAX_NODES
+from s2learn._types import Array, Floats, Ints
+
+END_COLUMNS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
+
+
+def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
+    networkx = sys.modules.get("networkx")
+    if networkx is not None and isinstance(graph, networkx.Graph):
+        return _from_networkx(graph, weight)
+    if isinstance(graph, pd.DataFrame):
+        return _from_table(graph, weight)
+    if isinstance(graph, str | os.PathLike):
+        raise TypeError(f"expected a graph, not the path {str(graph)!r}")
+    return _from_matrix(graph, weight)
+
+
+def check_size(nodes: int) -> None:
+    if nodes == 0:
+        raise ValueError("the graph has no nodes")
+    if nodes > MAX_NODES:
+        raise ValueError(f"the graph has {nodes:,} nodes; the limit is {MAX_NODES:,}")
+
+
+def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
+    if not sparse.issparse(matrix):
+        kind = type(matrix).__name__
+        matrix = np.asarray(matrix)
+        if matrix.ndim == 0:
+            raise TypeError(
+                "a graph is an adjacency matrix, a NetworkX graph, a DataFrame of edges or a "
+                f"Graph, not {kind}"
+            )
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(
+            f"an adjacency matrix must be square, not of shape {matrix.shape}; "
+            "pass a list of edges as a DataFrame"
+        )
+    if matrix.dtype.kind not in "biuf":
+        raise ValueError(f"weights must be real numbers, not {matrix.dtype}")
+    check_size(matrix.shape[0])
+    if matrix.dtype == np.float16:
+        matrix = matrix.astype(float)
+    entries = sparse.coo_array(matrix)
+    weights = entries.data != 0 if weight is None else entries.data
+    nodes = np.arange(matrix.shape[0])
+    return nodes, _adjacency(nodes, entries.row, entries.col, weights)
+
+
+def _from_networkx(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
+    check_size(len(graph))
+    first_seen = {node: position for position, node in enumerate(graph)}
+    nodes, rank = _ordered(np.fromiter(first_seen, dtype=object))
+    edges = list(graph.edges(data=True))
+    ends = rank[[first_seen[node] for edge in edges for node in edge[:2]]]
+    weights = [1 if weight is None else data.get(weight, 1) for _, _, data in edges]
+    return nodes, _adjacency(nodes, ends[::2], ends[1::2], weights)
+
+
+def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
+    headless = list(table.columns) == list(range(table.shape[1]))
+    if table.index.equals(table.columns) and not (headless and len(table) <= 3):
+        nodes, rank = _ordered(table.index.to_numpy())
+        order = np.argsort(rank)
+        return nodes, _from_matrix(table.to_numpy()[np.ix_(order, order)], weight)[1]
+
+    names = [str(name).strip().lower() for name in table.columns]
+    weight_column = None
+    if weight is not None and str(weight).lower() in names:
+        weight_column = names.index(str(weight).lower())
+    elif weight not in (None, "weight"):
+        raise ValueError(f"the table of edges has no column {weight!r}")
+    elif weight is not None and headless and len(names) == 3:
+        weight_column = 2
+
+    source, target = (table.iloc[:, column] for column in _end_columns(names))
+    missing = (source.isna() | target.isna()).to_numpy()
+    if missing.any():
+        raise ValueError(f"the edge in row {table.index[missing.argmax()]} lacks a node")
+    dtype = None if source.dtype == target.dtype else object
+    ends, ids = pd.factorize(
+        np.column_stack([source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype)]).ravel()
+    )
+    check_size(len(ids))
+    nodes, rank = _ordered(ids)
+    weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
+    return nodes, _adjacency(nodes, rank[ends[::2]], rank[ends[1::2]], weights)
+
+
+def _end_columns(names: list[str]) -> list[int]:
+    for pair in END_COLUMNS:
+        if set(pair) <= set(names):
+            return [names.index(name) for name in pair]
+    others = [column for column, name in enumerate(names) if name != "weight"]
+    if len(others) < 2:
+        raise ValueError("a table of edges needs two columns of nodes, such as source and target")
+    return others[:2]
+
+
+def _ordered(ids: Array) -> tuple[Array, Ints]:
+    """Put ids in the graph's order, and give each one's new position."""
+    kind = pd.api.types.infer_dtype(ids)
+    if kind in ("floating", "mixed-integer-float") and all(x % 1 == 0 for x in ids.tolist()):
+        ids, kind = np.array([int(x) for x in ids], dtype=object), "integer"
+    if kind != "integer":
+        return ids.astype(object), np.arange(len(ids))
+    fits = int(ids.min()) >= -(2**63) and int(ids.max()) < 2**63
+    return np.unique(ids.astype(np.int64 if fits else object), return_inverse=True)
+
+
+def _adjacency(nodes: Array, rows: Ints, columns: Ints, given: Any) -> Any:
+    weights = _checked_weights(nodes, rows, columns, given)
+    real = (rows != columns) & (weights > 0)
+    rows, columns, weights = rows[real], columns[real], weights[real]
+    size = len(nodes)
+    keys = np.minimum(rows, columns).astype(np.int64) * size + np.maximum(rows, columns)
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    ends = [end.astype(np.int32) for end in np.divmod(keys[starts], size)]
+    largest = np.maximum.reduceat(weights[order], starts)
+    upper = sparse.csr_array((largest, ends), shape=(size, size))
+    return upper + upper.T
+
+
+def _checked_weights(nodes: Array, rows: Ints, columns: Ints, given: Any) -> Floats:
+    try:
+        weights = np.asarray(given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"weights must be numbers: {error}") from None
+    bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(bad):
+        value = weights[bad[0]]
+        fault = "NaN" if np.isnan(value) else "negative" if value < 0 else "infinite"
+        source, target = nodes[[rows[bad[0]], columns[bad[0]]]].tolist()
+        raise ValueError(
+            f"the weight of edge {source!r}–{target!r} is {fault}; "
+            "weights are similarities, finite and at least 0"
+        )
+    return weights

@@ -1,0 +1,58 @@
+"""The one form that every graph is converted to."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from s2learn._types import Array
+from s2learn.graphs.convert import convert
+from s2learn.graphs.nodes import NodeIndex
+
+
+class Graph:
+    """An undirected graph whose nodes keep their ids.
+
+    Weights are similarities, not lengths. Directed or repeated edges keep the largest weight, and
+    loops and zero weights are dropped.
+
+    Parameters
+    ----------
+    graph
+        A SciPy sparse or dense adjacency matrix, a NetworkX graph, a DataFrame of edges, or a
+        `Graph`. It is never changed.
+    weight
+        The edge attribute or column that holds the weights. `None` ignores weights.
+
+    Attributes
+    ----------
+    nodes
+        The ids: ascending if they are integers, otherwise in the order first seen.
+    adjacency
+        The symmetric CSR matrix of weights, in the order of `nodes`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> graph = Graph(pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"]}))
+    >>> graph.nodes.tolist(), graph.adjacency.nnz
+    (['a', 'b', 'c'], 4)
+    """
+
+    def __init__(self, graph: Any, *, weight: Hashable | None = "weight") -> None:
+        if isinstance(graph, Graph):
+            nodes, adjacency = graph.nodes, graph.adjacency
+            if weight is None:
+                adjacency = adjacency.sign()
+        else:
+            nodes, adjacency = convert(graph, weight)
+        self.index = NodeIndex(nodes)
+        self.adjacency: Any = adjacency
+
+    @property
+    def nodes(self) -> Array:
+        return self.index.nodes
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return f"<Graph with {len(self):,} nodes and {self.adjacency.nnz // 2:,} edges>"

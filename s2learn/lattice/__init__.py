@@ -1,0 +1,1 @@
+"""The learner that chooses points in a box of parameters."""

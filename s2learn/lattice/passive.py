@@ -1,0 +1,81 @@
+"""The passive baseline: uniform points, and the vote of the nearest answers."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from s2learn._types import Array, Floats, Ints
+from s2learn.campaign.ledger import Ledger, keys_of
+from s2learn.campaign.strategy import Strategy
+from s2learn.lattice.box import Box
+
+NEIGHBOUR_COUNTS = (1, 3, 5, 9, 15, 25, 41, 65, 101, 161)
+
+
+class UniformPoints(Strategy):
+    def __init__(
+        self, box: Box, noise: float | None, ledger: Ledger, random: np.random.Generator
+    ) -> None:
+        self._box = box
+        self._noise = noise
+        self._ledger = ledger
+        self._random = random
+        self._vote: NeighbourVote | None = None
+
+    def ask(self, limit: int, one_decision: bool) -> Array:
+        count = 1 if one_decision else limit
+        if not self._box.steps.all():
+            return self._draw(count)
+        used = self._ledger.pending
+        used = used if self._noise else np.concatenate([used, self._ledger.sites])
+        taken = set(keys_of(used))
+        total = float(np.prod(self._box.steps, dtype=float))
+        while len(taken) < total:
+            sites = self._draw(int(2 * count * total / (total - len(taken))) % 2**22 + 1)
+            rows = {key: row for row, key in enumerate(keys_of(sites)) if key not in taken}
+            if rows:
+                return np.asarray(sites[list(rows.values())[:count]])
+        return self._box.no_sites()
+
+    def _draw(self, count: int) -> Floats:
+        return self._box.from_unit(self._random.random((count, self._box.dimension)))
+
+    def tell(self, sites: Array, codes: Ints) -> None:
+        self._vote = None
+
+    def release(self, sites: Array) -> None:
+        """Uniform draws owe nothing to what is pending."""
+
+    def predict_proba(self, sites: Array) -> Floats:
+        if self._vote is None:
+            told, codes = self._ledger.labelled()
+            self._vote = NeighbourVote(self._box.to_unit(told), codes, exact=self._noise == 0)
+        return self._vote.shares(self._box.to_unit(sites))
+
+    def cut_edges(self) -> Array:
+        return np.empty((0, 2, len(self._box.names)))
+
+
+class NeighbourVote:
+    """k nearest neighbours, with the k that best predicts each answer from the others."""
+
+    def __init__(self, points: Floats, codes: Ints, *, exact: bool) -> None:
+        self._tree = KDTree(points)
+        self._codes = codes
+        self._class_count = codes.max() + 1
+        self._count = 1
+        counts = [k for k in NEIGHBOUR_COUNTS if k < len(points) / 4]
+        if counts and not exact:
+            trial = slice(0, 20_000)
+            others = self._neighbours(points[trial], counts[-1] + 1)[:, 1:]
+            right = [np.sum(self._tally(others[:, :k]).argmax(1) == codes[trial]) for k in counts]
+            self._count = counts[int(np.argmax(right))]
+
+    def shares(self, points: Floats) -> Floats:
+        chunks = np.array_split(points, len(points) * self._count // 2**22 + 1)
+        return np.concatenate([self._tally(self._neighbours(x, self._count)) for x in chunks])
+
+    def _neighbours(self, points: Floats, count: int) -> Ints:
+        return np.asarray(self._codes[self._tree.query(points, k=range(1, count + 1))[1]])
+
+    def _tally(self, codes: Ints) -> Floats:
+        return np.column_stack([(codes == code).mean(axis=1) for code in range(self._class_count)])

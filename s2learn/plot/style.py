@@ -1,0 +1,88 @@
+"""The colours, markers and legend that the pictures share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgb
+
+from s2learn._types import Array, Floats, Ints
+
+# Okabe and Ito's colour-blind-safe set. Markers differ too, so colour is never the only cue.
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#999999"]
+MARKERS = "os^Dv<>"
+INK = "#1a1a1a"
+MAX_LEGEND_CLASSES = 16
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6, 6)) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def tints(count: int, strength: float = 0.16) -> Floats:
+    """Each class's colour mixed with white."""
+    return np.asarray(1 - strength * (1 - np.array([to_rgb(colour(i)) for i in range(count)])))
+
+
+def plain(text: object) -> str:
+    """Users' text, which Matplotlib must neither typeset as maths nor hide from a legend."""
+    escaped = str(text).replace("$", r"\$")
+    return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def class_indices(labels: Any, classes: Array) -> Ints:
+    """Each label's place in `classes`, or −1."""
+    return np.asarray(pd.Index(classes, dtype=object).get_indexer(pd.Index(labels, dtype=object)))
+
+
+def draw_answers(
+    ax: Axes, points: Floats, labels: Any, classes: Array
+) -> list[tuple[PathCollection, Ints]]:
+    """Mark the answers. Returns each set of marks with the rows that it shows."""
+    size = float(np.clip(2500 / max(len(points), 1), 1.5, 22))
+    indices = class_indices(labels, classes)
+    drawn = []
+    for index in np.unique(indices):
+        rows = np.flatnonzero(indices == index)
+        look: dict[str, Any] = {"c": INK, "marker": "x", "linewidths": 0.8, "label": "no answer"}
+        if index >= 0:
+            name = plain(classes[index]) if len(classes) <= MAX_LEGEND_CLASSES else None
+            look = {"c": colour(index), "marker": marker(index), "linewidths": 0, "label": name}
+        marks = ax.scatter(
+            points[rows, 0], points[rows, 1], s=size, zorder=4, rasterized=len(rows) > 5000, **look
+        )
+        drawn.append((marks, rows))
+    return drawn
+
+
+def legend_below(ax: Axes) -> None:
+    handles, labels = ax.get_legend_handles_labels()
+    if not handles:
+        return
+    legend = ax.legend(
+        handles,
+        labels,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=4.2 if ax.get_xlabel() else 0.5,
+        ncols=3,
+        fontsize="small",
+        frameon=False,
+    )
+    for handle in legend.legend_handles:
+        if isinstance(handle, PathCollection):
+            handle.set_sizes([24])

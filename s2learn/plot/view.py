@@ -1,0 +1,113 @@
+"""The plane through a box that a picture shows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from s2learn import Integer, LatticeActiveClassifier, Log
+from s2learn._types import Array, Floats
+from s2learn.plot.style import plain
+
+SLAB = 0.05  # answers this near a slice, as a share of each hidden axis, are drawn on it
+
+
+class View:
+    """Two axes of a box, or its only one, with the others held still."""
+
+    def __init__(
+        self,
+        learner: LatticeActiveClassifier,
+        axes: Sequence[str | int] | None = None,
+        at: Mapping[Any, float] | None = None,
+    ) -> None:
+        self.learner = learner
+        self.bounds = learner.axes_
+        self.free = [name for name, (low, high) in self.bounds.items() if low < high]
+        given = {self.name(axis): value for axis, value in (at or {}).items()}
+        unheld = [name for name in self.free if name not in given]
+        self.shown = unheld[:2] if axes is None else [self.name(axis) for axis in axes]
+        if len(self.shown) not in (1, 2) or len(set(self.shown) & set(unheld)) < len(self.shown):
+            raise ValueError("a picture needs one or two different axes that vary and are not held")
+        hidden = [name for name in self.bounds if name not in self.shown]
+        self.held = {name: given.get(name, float(self.value(name, 0.5))) for name in hidden}
+
+    def name(self, axis: str | int) -> str:
+        names = list(self.bounds)
+        if isinstance(axis, int) and 0 <= axis < len(names):
+            return names[axis]
+        if axis not in names:
+            raise ValueError(f"unknown axis {axis!r}; the axes are {names}")
+        return str(axis)
+
+    def _ends(self, name: str) -> tuple[float, float]:
+        low, high = axis = self.bounds[name]
+        return (low - 0.5, high + 0.5) if isinstance(axis, Integer) else (low, high)
+
+    def position(self, name: str, share: Any) -> Floats:
+        """The place this share of the way along an axis."""
+        low, high = self._ends(name)
+        if isinstance(self.bounds[name], Log):
+            return np.asarray(low * (high / low) ** share)
+        return np.asarray(low + (high - low) * share)
+
+    def value(self, name: str, share: Any) -> Floats:
+        """Likewise, but a value that the axis can take."""
+        place = self.position(name, share)
+        whole = isinstance(self.bounds[name], Integer)
+        return np.asarray(np.clip(np.round(place) if whole else place, *self.bounds[name]))
+
+    def share(self, name: str, values: Any) -> Floats:
+        low, high = self._ends(name)
+        if isinstance(self.bounds[name], Log):
+            return np.asarray(np.log(values / low) / np.log(high / low))
+        return np.asarray((values - low) / (high - low))
+
+    def project(self, points: Floats) -> tuple[Floats, Array]:
+        """Where points fall in the picture, and which of them are near its plane."""
+        column = dict(zip(self.bounds, points.T, strict=True))
+        near = np.ones(len(points), dtype=bool)
+        resolution = self.learner.resolution_
+        slab = 0.5001 / resolution if resolution else SLAB
+        for name in self.held.keys() & self.free:
+            near &= abs(self.share(name, column[name]) - self.share(name, self.held[name])) <= slab
+        shown = [column[name] for name in self.shown] + [np.full(len(points), 0.5)]
+        return np.column_stack(shown[:2]), near
+
+    def pixels(self, count: int) -> tuple[Floats, Floats, Any]:
+        """The x and y of a mesh over the picture, and its points as the learner takes them."""
+        shares = np.linspace(0, 1, count if len(self.shown) == 2 else 8 * count)
+        ticks = [self.position(name, shares) for name in self.shown] + [np.array([0.0, 1.0])]
+        values = [self.value(name, shares) for name in self.shown] + [np.zeros(2)]
+        mesh = dict(zip(self.shown, (x.ravel() for x in np.meshgrid(*values[:2])), strict=False))
+        table = pd.DataFrame(mesh | self.held)[list(self.bounds)]
+        if not isinstance(self.learner.bounds_, dict):
+            return ticks[0], ticks[1], table.to_numpy()
+        whole = {name: int for name, axis in self.bounds.items() if isinstance(axis, Integer)}
+        return ticks[0], ticks[1], table.astype(whole)
+
+    def frame(self, ax: Axes) -> None:
+        """Set the Axes' scales, limits and names."""
+        for name, letter in zip(self.shown, "xy", strict=False):
+            scale = "log" if isinstance(self.bounds[name], Log) else "linear"
+            ax.set(**{f"{letter}scale": scale, f"{letter}label": plain(name)})
+            ax.set(**{f"{letter}lim": self._ends(name)})
+            if isinstance(self.bounds[name], Integer):
+                getattr(ax, f"{letter}axis").set_major_locator(MaxNLocator("auto", integer=True))
+        if len(self.shown) == 1:
+            ax.set(ylim=(0, 1), yticks=[])
+        ax.set_box_aspect(1 if len(self.shown) == 2 else 0.15)
+        held = [f"{plain(name)} = {self.held[name]:.4g}" for name in self.free if name in self.held]
+        if held:
+            ax.set_title(", ".join(held), fontsize="medium", wrap=True)
+
+
+def call_on(function: Callable[[Any], Any], points: Any, vectorized: bool) -> Any:
+    """Call a function of points as `run` would."""
+    if vectorized:
+        return function(points)
+    named = isinstance(points, pd.DataFrame)
+    return [function(point) for point in (points.to_dict("records") if named else points)]

@@ -1,0 +1,1 @@
+"""The learner that chooses among the nodes of a graph."""

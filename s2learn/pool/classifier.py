@@ -1,0 +1,85 @@
+"""The public learner for graphs."""
+
+from typing import Any
+
+import numpy as np
+
+from s2learn._labels import NO_ANSWER
+from s2learn._types import Array, Seed
+from s2learn.campaign.learner import ActiveClassifier
+from s2learn.campaign.ledger import Ledger
+from s2learn.campaign.strategy import Strategy
+from s2learn.graphs.graph import Graph
+from s2learn.pool.s2 import GraphS2
+from s2learn.pool.space import NodeSpace
+
+
+class GraphActiveClassifier(ActiveClassifier):
+    """Labels every node of a graph by asking about a few of them.
+
+    Parameters
+    ----------
+    graph
+        An adjacency matrix, a NetworkX graph, a DataFrame of edges or a `Graph`.
+    method
+        "s2" is the paper's algorithm, "random" the passive baseline, and "auto" the best that the
+        project knows.
+    noise
+        The chance that an answer is wrong, in [0, 0.5). With "s2", a node is then labelled by the
+        majority of repeated answers. Without it, a told label is final.
+    random_state
+        The same seed and the same calls give the same results.
+
+    Examples
+    --------
+    >>> path = np.eye(1000, k=1)
+    >>> learner = GraphActiveClassifier(path, method="s2", random_state=0)
+    >>> learner.run(lambda node: node >= 618, budget=20).cut_edges_.tolist()
+    [[617, 618]]
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        *,
+        method: str = "auto",
+        noise: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self._graph = Graph(graph)
+        super().__init__(NodeSpace(self._graph.index), method, noise, random_state)
+
+    @property
+    def graph_(self) -> Graph:
+        """The graph as understood."""
+        return self._graph
+
+    @property
+    def cut_edges_(self) -> Array:
+        """The edges whose ends have different known labels, as pairs of nodes, shape (k, 2)."""
+        return np.asarray(self._graph.nodes[self._cut_sites()])
+
+    def _make_strategy(
+        self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]
+    ) -> Strategy:
+        return GraphS2(
+            self._graph, ledger, random, noise=self.noise, bisect=self.method != "random"
+        )
+
+    def _check_consistent(self, sites: Array, labels: list[Any], ledger: Ledger) -> None:
+        if self.noise:
+            return
+        codes, classes = ledger.classes.encode(labels)
+        earlier = np.isin(ledger.sites, sites)
+        told: dict[int, int] = {}
+        for site, code in zip(
+            [*ledger.sites[earlier].tolist(), *sites.tolist()],
+            [*ledger.codes[earlier].tolist(), *codes.tolist()],
+            strict=True,
+        ):
+            if code != NO_ANSWER and told.setdefault(site, code) != code:
+                raise ValueError(
+                    f"node {self._graph.nodes[[site]].tolist()[0]!r} is labelled both "
+                    f"{classes.labels[told[site]]!r} and {classes.labels[code]!r}; call forget "
+                    "on it to correct a slip, or set noise if answers can be wrong"
+                )

@@ -1,0 +1,61 @@
+"""A graph's nodes as the places where a learner can ask."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from s2learn._labels import label_list
+from s2learn._types import Array
+from s2learn.graphs.nodes import NodeIndex
+
+
+class NodeSpace:
+    """A site is a node's position in the graph's order."""
+
+    def __init__(self, index: NodeIndex) -> None:
+        self._index = index
+
+    def no_sites(self) -> Array:
+        return np.empty(0, dtype=np.int32)
+
+    def sites(self, X: Any) -> Array:
+        if X is None:
+            return np.arange(len(self._index.nodes), dtype=np.int32)
+        return self._index.positions(X)
+
+    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
+        sites = self.sites(X)
+        if X is None:
+            return sites, self._index.all_labels(y)
+        if isinstance(y, Mapping) or self._is_indexed_by_node(y, X, sites):
+            return sites, self._index.labels_by_id(y, sites)
+        return sites, label_list(y)
+
+    def _is_indexed_by_node(self, y: Any, X: Any, sites: Array) -> bool:
+        if not isinstance(y, pd.Series) or y.index.has_duplicates:
+            return False
+        if isinstance(X, pd.Series | pd.DataFrame) and X.index.equals(y.index):
+            return False  # two columns of one table
+        nodes, index = self.present_each(sites), y.index.tolist()
+        if nodes == index or not set(nodes) <= set(index):
+            return False
+        if len(index) == len(nodes) and y.index.name is None and index == list(range(len(y))):
+            raise ValueError(
+                "y is a Series indexed 0…n−1, which could mean rows or nodes; "
+                "pass y.to_numpy() to match by position, or y.to_dict() to match by node"
+            )
+        return True
+
+    def present(self, sites: Array) -> Array:
+        return np.asarray(self._index.nodes[sites])
+
+    def present_each(self, sites: Array) -> list[Any]:
+        return self._index.nodes[sites].tolist()  # type: ignore[no-any-return]
+
+    def columns(self, sites: Array) -> dict[str, Array]:
+        return {"node": self.present(sites)}
+
+    def stand_ins(self, sites: Array, among: Array) -> Array:
+        return self.no_sites()

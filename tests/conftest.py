@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+import s2learn
+
+matplotlib.use("Agg")
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def data():
+    """The folder of published graphs, which is not part of the repository."""
+    folder = Path(os.environ.get("S2LEARN_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("set S2LEARN_DATA to a folder of the published graphs")
+    return folder
+
+
+@pytest.fixture
+def published(data):
+    def load(name):
+        graph = s2learn.Graph(pd.read_csv(data / name / "edges.csv"))
+        labels = pd.read_csv(data / name / "labels.csv", index_col="node")["label"]
+        return graph, labels.loc[graph.nodes]
+
+    return load

@@ -1,0 +1,51 @@
+"""The README, the docs and the examples run as written."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), namespace)
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("trace_boundary.py --noise 0.1 --gif", ["trace_boundary.gif", "trace_boundary.png"]),
+        ("excess_risk.py --budgets 100 200 --seeds 1", ["excess_risk.png"]),
+    ],
+)
+def test_examples(command, files, tmp_path):
+    script, *arguments = command.split()
+    subprocess.run(
+        [sys.executable, ROOT / "examples" / script, *arguments], cwd=tmp_path, check=True
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == files
+
+
+def test_the_package_imports_in_the_checkout_and_without_matplotlib():
+    code = "import sys, s2learn; sys.exit('matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
