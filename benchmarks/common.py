@@ -36,6 +36,16 @@ def grid_with_disc(side):
     return sparse.kronsum(path, path, format="csr"), inside
 
 
+def planted_communities(size, count=10):
+    """A graph with five edges a node, nine in ten of them within a community, and its labels."""
+    random = np.random.default_rng(0)
+    sources, targets = random.integers(size, size=(2, 5 * size))
+    inside = random.random(len(sources)) < 0.9
+    targets[inside] += sources[inside] % count - targets[inside] % count
+    edges = sparse.coo_array((np.ones(len(sources)), (sources, targets)), shape=(size, size))
+    return edges, np.arange(size) % count
+
+
 def seconds(function, *args, **kwargs):
     start = time.perf_counter()
     function(*args, **kwargs)
@@ -44,4 +54,4 @@ def seconds(function, *args, **kwargs):
 
 def show(rows):
     table = pd.DataFrame(rows)
-    print(table.to_string(index=False, float_format="{:.4g}".format), end="\n\n", flush=True)
+    print(table.to_string(index=False, float_format="{:.5g}".format), end="\n\n", flush=True)

@@ -7,18 +7,30 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 from s2learn.graphs.complexity import CutComplexity, cut_complexity
 from s2learn.graphs.graph import Graph
+from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
 from s2learn.lattice.axes import Integer, Log
 from s2learn.lattice.classifier import LatticeActiveClassifier
 from s2learn.pool.classifier import GraphActiveClassifier
+from s2learn.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
+from s2learn.stream.selective import SelectiveSampler
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "AGS",
+    "CGS",
+    "COLA",
+    "GPA",
+    "OLLGC",
+    "SSLGC",
     "CutComplexity",
     "Graph",
     "GraphActiveClassifier",
     "Integer",
     "LatticeActiveClassifier",
     "Log",
+    "SelectiveSampler",
+    "SpectralBasis",
     "cut_complexity",
+    "spectral_basis",
 ]

@@ -1,9 +1,11 @@
 """Checks of the scalar arguments that many functions share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
+import psutil
 
 from s2learn._types import Seed
 
@@ -41,7 +43,23 @@ def one_of(value: object, name: str, choices: Collection[str]) -> str:
     return value
 
 
+def listed(values: Any) -> list[Any]:
+    """One value or several, as a list."""
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
 def draw_seed(random_state: Seed) -> int:
     if not isinstance(random_state, np.random.Generator | np.random.RandomState | None):
         random_state = whole_number(random_state, "random_state", 0)
     return int(np.random.default_rng(random_state).integers(2**63))
+
+
+def check_memory(floats: float, what: str) -> None:
+    """Refuse work that cannot fit, before the system starts swapping or kills the process."""
+    needed, total = 8 * floats / 2**30, psutil.virtual_memory().total / 2**30
+    if needed > total:
+        raise ValueError(
+            f"{what} needs about {needed:,.0f} GiB of memory, and this machine has {total:,.0f}"
+        )

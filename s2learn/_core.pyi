@@ -1,3 +1,5 @@
+from enum import Enum
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,6 +14,7 @@ class Lattice:
 def clusteredness(
     uncut: Adjacency, xs: ArrayLike, ys: ArrayLike, components: ArrayLike, /
 ) -> int: ...
+def sparse_elimination_order(graph: Adjacency, most_entries: int, /) -> NDArray[np.int32]: ...
 
 class _S2:
     def __init__(
@@ -37,3 +40,37 @@ class _S2:
 
 class GraphS2(_S2): ...
 class LatticeS2(_S2): ...
+
+def instruction_sets() -> list[str]: ...
+def use_instruction_set(name: str, /) -> None: ...
+
+class Asking(Enum):
+    ALWAYS = 0
+    CONSERVATIVE = 1
+    AGGRESSIVE = 2
+    VARIANCE = 3
+
+class _Sampler:
+    def observe(self, features: ArrayLike, node: int, /) -> tuple[int, bool]: ...
+    def tell(self, features: ArrayLike, node: int, label: int, /) -> None: ...
+    def run(
+        self, features: ArrayLike, nodes: ArrayLike, labels: ArrayLike, /
+    ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]: ...
+    def predict(self, features: ArrayLike, nodes: ArrayLike, /) -> NDArray[np.int32]: ...
+
+class PaperSampler(_Sampler):
+    def __init__(
+        self,
+        prior: ArrayLike,
+        gain: float,
+        asking: Asking,
+        threshold: float,
+        classes: int,
+        seed: int,
+        /,
+    ) -> None: ...
+    def models(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64]]]: ...  # w and A⁻¹
+
+class SelectiveSampler(_Sampler):
+    def __init__(self, rank: int, islands: ArrayLike, allowance: int, seed: int, /) -> None: ...
+    def classes(self) -> NDArray[np.int32]: ...

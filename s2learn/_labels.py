@@ -10,6 +10,7 @@ import pandas as pd
 from s2learn._types import Array, Ints
 
 Label: TypeAlias = bool | int | str
+Column: TypeAlias = list[Any] | Array  # of labels as the user gave them, not yet checked
 
 NO_ANSWER = -1
 
@@ -36,15 +37,15 @@ def as_label(value: Any) -> Label | None:
     return int(value)  # type: ignore[call-overload,no-any-return]
 
 
-def label_list(y: Any) -> list[Any]:
-    """Return one label, or a column of them, as a list of unchecked values."""
+def label_column(y: Any) -> Column:
+    """Return one label, or a sequence of them, as a column."""
     if isinstance(y, Mapping | Set):
         raise TypeError(f"labels must be a sequence in the order of X, not a {type(y).__name__}")
-    if isinstance(y, np.ndarray | pd.DataFrame):
+    if isinstance(y, np.ndarray | pd.Series | pd.DataFrame):
         y = np.asarray(y)
         if y.ndim > 1 and y.shape[1:] != (1,):
             raise ValueError(f"labels must be one column, not an array of shape {y.shape}")
-        return y.ravel().tolist()  # type: ignore[no-any-return]
+        return np.asarray(y.ravel())
     return list(y) if isinstance(y, Iterable) and not isinstance(y, str | bytes) else [y]
 
 
@@ -58,9 +59,13 @@ class Classes:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def encode(self, values: list[Any]) -> tuple[Ints, "Classes"]:
+    def encode(self, values: Column) -> tuple[Ints, "Classes"]:
         """Return the codes of `values` and the classes that cover them. `self` never changes."""
-        labels = list(map(as_label, values))
+        if isinstance(values, np.ndarray) and len(values) > 100 and values.dtype.kind in "biuf":
+            places, distinct = pd.factorize(values, use_na_sentinel=False)
+            distinct_codes, classes = self.encode(distinct.tolist())
+            return distinct_codes[places], classes
+        labels = list(map(as_label, values.tolist() if isinstance(values, np.ndarray) else values))
         classes = self
         try:
             codes = [self._codes[label] for label in labels]

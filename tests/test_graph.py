@@ -109,3 +109,11 @@ def test_two_columns_of_a_table_are_matched_by_row():
     assert learner.predict().tolist() == ["a", "b", "c"]
     with pytest.raises(ValueError, match="rows or nodes"):
         learner.fit(table["node"].to_numpy(), table["label"])
+
+
+def test_saved_row_numbers_are_not_nodes_and_a_misspelt_weight_is_caught():
+    table = pd.DataFrame({"u": ["a", "b"], "v": ["b", "c"]})
+    assert Graph(table.reset_index()).nodes.tolist() == ["a", "b", "c"]
+    for graph in (table, nx.path_graph(3)):
+        with pytest.raises(ValueError, match="'wieght'"):
+            Graph(graph, weight="wieght")

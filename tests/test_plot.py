@@ -60,10 +60,10 @@ def test_a_line_and_slices():
 
 @pytest.mark.parametrize("placed", [False, True])
 def test_graph(placed, tmp_path):
-    graph = nx.grid_2d_graph(8, 8)
-    graph.add_node((9, 9))
-    learner = GraphActiveClassifier(graph, method="s2").run(lambda node: node[0] < 3, 40)
-    positions = {node: node for node in graph} if placed else None
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(8, 8))
+    graph.add_node(64)
+    learner = GraphActiveClassifier(graph, method="s2").run(lambda node: node < 24, 40)
+    positions = {node: divmod(node, 8) for node in graph} if placed else None
     segments = drawn(plot.graph(learner, positions=positions), "cut edges").get_segments()
     assert np.shape(segments) == (8, 2, 2)
     assert np.isfinite(segments).all()

@@ -114,3 +114,14 @@ def test_boundary_is_in_the_users_units():
 def test_too_many_cells_are_refused(dimension, resolution):
     with pytest.raises(ValueError, match="limit"):
         s2(dimension, resolution=resolution)
+
+
+@pytest.mark.parametrize(("noise", "budget"), [(0, 300), (0.1, 20_000)])
+def test_a_refitted_history_is_about_as_good_and_more_answers_do_no_harm(noise, budget):
+    oracle, sample = noisy(DISC, noise, random_state=0), VolumeSample(DISC, 2, 2**14)
+    learner = s2(noise=noise).run(oracle, budget, vectorized=True)
+    error, history = sample.error(learner), learner.history_
+    assert (
+        sample.error(s2(noise=noise).fit(history, history["label"])) < (3 if noise else 1.2) * error
+    )
+    assert sample.error(learner.run(oracle, budget * 11 // 10, vectorized=True)) < 1.2 * error

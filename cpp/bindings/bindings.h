@@ -41,5 +41,6 @@ auto pickling() {
 
 void bind_graphs(py::module_& module);
 void bind_s2(py::module_& module);
+void bind_stream(py::module_& module);
 
 }  // namespace s2learn::bindings

@@ -2,6 +2,7 @@
 #include "s2learn/adjacency.h"
 #include "s2learn/clusteredness.h"
 #include "s2learn/lattice.h"
+#include "s2learn/ordering.h"
 
 namespace s2learn::bindings {
 
@@ -16,6 +17,10 @@ void bind_graphs(py::module_& module) {
   py::class_<Lattice>(module, "Lattice").def(py::init([](const Array<Node>& shape) {
     return Lattice(view(shape));
   }));
+
+  module.def("sparse_elimination_order", [](const Adjacency& graph, std::int64_t most_entries) {
+    return to_array(without_gil([&] { return sparse_elimination_order(graph, most_entries); }));
+  });
 
   module.def("clusteredness", [](const Adjacency& uncut, const Array<Node>& xs,
                                  const Array<Node>& ys, const Array<Node>& components) {

@@ -1,12 +1,12 @@
 """Keeps a ledger and a strategy in step."""
 
-import threading
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from s2learn._labels import Classes
+from s2learn._labels import Classes, Column
+from s2learn._locked import Locked
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.ledger import Ledger, keys_of
 from s2learn.campaign.strategy import Space, Strategy
@@ -14,25 +14,18 @@ from s2learn.campaign.strategy import Space, Strategy
 StrategyFactory: TypeAlias = Callable[[Ledger, np.random.Generator, dict[str, int]], Strategy]
 
 
-class Campaign:
+class Campaign(Locked):
     """A learner's state, and every change to it, in terms of sites that are already checked."""
 
     def __init__(self, space: Space, make_strategy: StrategyFactory, seed: int) -> None:
+        super().__init__()
         self.space = space
         self.ledger = Ledger(space.no_sites())
-        # The core runs without the GIL, so two threads must not enter it together.
-        self.lock = threading.RLock()
         self._make_strategy = make_strategy
         self._seed = seed
         self._asks = 0
         self._notes: dict[str, int] = {}
         self._strategy: Strategy | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "lock"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, lock=threading.RLock())
 
     @property
     def strategy(self) -> Strategy:
@@ -59,7 +52,7 @@ class Campaign:
                 raise
             return batches[1] if len(batches) == 2 else np.concatenate(batches)
 
-    def tell(self, sites: Array, labels: list[Any]) -> Ints:
+    def tell(self, sites: Array, labels: Column) -> Ints:
         """Check the labels, record them and return their codes."""
         with self.lock:
             codes, classes = self.ledger.classes.encode(labels)
@@ -85,7 +78,7 @@ class Campaign:
             if self._strategy is not None:
                 self._strategy.release(released)
 
-    def restart(self, sites: Array, labels: list[Any]) -> None:
+    def restart(self, sites: Array, labels: Column) -> None:
         with self.lock:
             Classes().encode(labels)
             self.ledger = Ledger(self.space.no_sites())

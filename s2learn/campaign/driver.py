@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from tqdm import tqdm
 
-from s2learn._labels import NO_ANSWER, label_list
+from s2learn._labels import NO_ANSWER, label_column
 from s2learn._types import Array
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.interrupts import InterruptGate
@@ -61,7 +61,7 @@ class Driver:
             raise
 
     def _record(self, sites: Array, result: Any) -> None:
-        labels = label_list(result) if self._vectorized else [result]
+        labels = label_column(result) if self._vectorized else [result]
         if len(labels) != len(sites):
             raise ValueError(
                 f"lengths differ: the oracle was asked {len(sites)} and answered {len(labels)}"
@@ -72,7 +72,7 @@ class Driver:
             if self._silent_calls == PATIENCE:
                 raise RuntimeError(
                     f"the oracle's first {PATIENCE} calls gave no answer (None or NaN); "
-                    "does it return its label?"
+                    "does it return its label? They are recorded: call forget to retry them"
                 )
 
     def _progress_bar(self, progress: bool | None) -> Any:

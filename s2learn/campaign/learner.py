@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from s2learn._checks import draw_seed, number_in, one_of, whole_number
-from s2learn._labels import NO_ANSWER, Classes
+from s2learn._labels import NO_ANSWER, Classes, Column
 from s2learn._types import Array, Floats, Seed
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.driver import MAX_BATCH, Driver, Oracle
@@ -33,7 +33,7 @@ class ActiveClassifier:
     ) -> Strategy:
         raise NotImplementedError
 
-    def _check_consistent(self, sites: Array, labels: list[Any], ledger: Ledger) -> None:
+    def _check_consistent(self, sites: Array, labels: Column, ledger: Ledger) -> None:
         """Raise if these answers cannot be taken beside those in `ledger`."""
 
     @property
@@ -173,7 +173,7 @@ class ActiveClassifier:
         with self._campaign.lock:
             return self._campaign.strategy.cut_edges()
 
-    def _labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
+    def _labelled_sites(self, X: Any, y: Any) -> tuple[Array, Column]:
         sites, labels = self._space.labelled_sites(X, y)
         if len(sites) != len(labels):
             raise ValueError(f"lengths differ: X has {len(sites)} and y has {len(labels)}")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, Protocol
 
+from s2learn._labels import Column
 from s2learn._types import Array, Floats, Ints
 
 
@@ -14,7 +15,7 @@ class Space(Protocol):
     def sites(self, X: Any) -> Array:
         """Check the user's X and convert it."""
 
-    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
+    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, Column]:
         """Likewise, with the unchecked label that `y` gives each site."""
 
     def present(self, sites: Array) -> Any:

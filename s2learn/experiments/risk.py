@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from s2learn import LatticeActiveClassifier
-from s2learn._checks import number_in, one_of, whole_number
+from s2learn._checks import listed, number_in, one_of, whole_number
 from s2learn._types import Array, Floats, Seed
 from s2learn.experiments.volume import VolumeSample
 
@@ -69,11 +69,15 @@ def excess_risk(
         `method`, `answers`, `seed`, `error` (the share of the volume that is wrong) and
         `excess_risk` (the risk above that of the true labelling).
     """
+    if not callable(labelling):
+        raise TypeError(
+            f"labelling must be a function, such as BOUNDARIES['disc'], not {labelling!r}"
+        )
     if dimension is None:
         dimension = getattr(labelling, "dimension", 2)
     dimension = whole_number(dimension, "dimension", 1, 20)
-    budgets = [whole_number(budget, "a budget", 1) for budget in budgets]
-    methods = [one_of(m, "a method", ("auto", "s2", "random", "passive")) for m in methods]
+    budgets = [whole_number(budget, "a budget", 1) for budget in listed(budgets)]
+    methods = [one_of(m, "a method", ("auto", "s2", "random", "passive")) for m in listed(methods)]
     sample = VolumeSample(labelling, dimension)
     classes = np.unique(sample.labels)
     rates = noise(sample.points) if callable(noise) else number_in(noise, "noise", "[0, 0.5)")

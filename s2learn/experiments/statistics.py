@@ -10,7 +10,9 @@ def summarize(results: pd.DataFrame, *, x: str = "answers", y: str = "error") ->
     missing = [name for name in ("method", x, y) if name not in results]
     if missing:
         raise ValueError(f"the results have no column {missing[0]!r}, only {list(results)}")
-    groups = results.groupby(["method", x], sort=False)[y].agg(["mean", "sem", "count"])
+    groups = results.groupby(["method", x], sort=False, observed=True)[y].agg(
+        ["mean", "sem", "count"]
+    )
     half = (stats.t.ppf(0.975, groups["count"] - 1) * groups["sem"]).fillna(0)
     mean = groups["mean"]
     summary = pd.DataFrame({"mean": mean, "low": mean - half, "high": mean + half}).reset_index()

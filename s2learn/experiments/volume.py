@@ -30,6 +30,11 @@ class VolumeSample:
         shape = (width,) * dimension
         corners = np.indices(shape).reshape(dimension, -1).T
         labels = np.asarray(labelling((corners + 0.5) / width))
+        if labels.shape != (len(corners),):
+            raise ValueError(
+                f"the labelling must be vectorised: given points of shape {corners.shape}, "
+                f"it returned shape {labels.shape}, not a label for each row"
+            )
         codes = np.unique(labels, return_inverse=True)[1].reshape(shape)
         near = (ndimage.maximum_filter(codes, 3) != ndimage.minimum_filter(codes, 3)).ravel()
 

@@ -13,6 +13,7 @@ from s2learn._core import MAX_NODES
 from s2learn._types import Array, Floats, Ints
 
 END_COLUMNS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
+ROW_NUMBER_COLUMNS = ("", "index", "unnamed: 0")  # as pandas saves and restores its index
 
 
 def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
@@ -63,6 +64,8 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
     first_seen = {node: position for position, node in enumerate(graph)}
     nodes, rank = _ordered(np.fromiter(first_seen, dtype=object))
     edges = list(graph.edges(data=True))
+    if weight not in (None, "weight") and not any(weight in data for _, _, data in edges):
+        raise ValueError(f"no edge of the graph has the attribute {weight!r}")
     ends = rank[[first_seen[node] for edge in edges for node in edge[:2]]]
     weights = [1 if weight is None else data.get(weight, 1) for _, _, data in edges]
     return nodes, _adjacency(nodes, ends[::2], ends[1::2], weights)
@@ -103,6 +106,8 @@ def _end_columns(names: list[str]) -> list[int]:
         if set(pair) <= set(names):
             return [names.index(name) for name in pair]
     others = [column for column, name in enumerate(names) if name != "weight"]
+    if len(others) > 2 and names[0] in ROW_NUMBER_COLUMNS:
+        del others[0]
     if len(others) < 2:
         raise ValueError("a table of edges needs two columns of nodes, such as source and target")
     return others[:2]

@@ -1,48 +1,51 @@
 """Sparse linear algebra on Laplacians: direct where factors stay sparse, iterative elsewhere."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import splu
 
+from s2learn import _core
 from s2learn._types import Floats
 
+Solver: TypeAlias = Callable[[Floats], Floats]
 
-def separator_size(matrix: Any) -> int:
-    """Roughly, the side of the dense block that factorising `matrix` would make.
-
-    Each breadth-first layer separates the graph. Meshes have narrow layers, and social graphs have
-    one that holds much of the graph. Only edges beyond a spanning tree can cause fill.
-    """
-    pattern = matrix.astype(bool)
-    count, components = connected_components(pattern, directed=False)
-    roots = np.unique(components, return_index=True)[1]
-    depths = dijkstra(pattern, indices=roots, min_only=True, unweighted=True).astype(np.int64)
-    widest = np.unique(depths * count + components, return_counts=True)[1].max()
-    edges = (pattern.nnz - np.count_nonzero(pattern.diagonal())) // 2
-    return int(min(widest, edges - len(components) + count))
+CHEAP_FACTOR = 10_000_000  # entries: a few seconds, and about 250 MB
+QUICK_ITERATIONS = 150
 
 
-def factorise(matrix: Any) -> Any:
-    """Factorise a symmetric positive definite matrix, ordered to keep the factors sparse."""
-    return splu(
-        matrix.tocsc(),
-        permc_spec="MMD_AT_PLUS_A",
+def factorise(matrix: Any, most_entries: int) -> Solver | None:
+    """A solver for a symmetric positive definite CSR matrix, unless its factor is too large."""
+    pattern = _core.Adjacency(matrix.indptr, matrix.indices)
+    order = _core.sparse_elimination_order(pattern, max(most_entries, CHEAP_FACTOR))
+    if not len(order):
+        return None
+    factors = splu(
+        matrix[order][:, order].tocsc(),
+        permc_spec="NATURAL",
         diag_pivot_thresh=0,
         options={"SymmetricMode": True},
     )
+    places = np.argsort(order)
+    return lambda right: np.asarray(factors.solve(right[order])[places])
 
 
 def solve(matrix: Any, right: Floats) -> Floats:
-    """Solve a symmetric positive definite system with a unit diagonal, for several columns."""
+    """Solve a symmetric positive definite system with a unit diagonal, for several columns.
+
+    Well-knit graphs fill a factor in, but converge in a few iterations. Meshes do the opposite.
+    """
     size = matrix.shape[0]
-    if size <= 1000 or separator_size(matrix) ** 2 <= 30 * size:
-        return np.asarray(factorise(matrix).solve(right))
-    return _conjugate_gradients(matrix, right)
+    if size > 1000:
+        solution, converged = _conjugate_gradients(matrix, right, QUICK_ITERATIONS)
+        if converged:
+            return solution
+    solver = factorise(matrix, 100 * size)
+    return solver(right) if solver else _conjugate_gradients(matrix, right, 10 * size)[0]
 
 
-def _conjugate_gradients(matrix: Any, right: Floats) -> Floats:
+def _conjugate_gradients(matrix: Any, right: Floats, iterations: int) -> tuple[Floats, bool]:
     # SciPy's cg takes one column. All of them together share each pass over the matrix.
     def dots(a: Floats, b: Floats) -> Floats:
         return np.asarray(np.einsum("ij,ij->j", a, b) + np.finfo(float).tiny)
@@ -51,9 +54,9 @@ def _conjugate_gradients(matrix: Any, right: Floats) -> Floats:
     residual, direction = right.copy(), right.copy()
     error = dots(residual, residual)
     goal = 1e-18 * error.max()
-    for _ in range(10 * len(right)):
+    for _ in range(iterations):
         if error.max() <= goal + 2 * np.finfo(float).tiny:
-            break
+            return solution, True
         image = matrix @ direction
         step = error / dots(direction, image)
         solution += step * direction
@@ -61,4 +64,4 @@ def _conjugate_gradients(matrix: Any, right: Floats) -> Floats:
         previous, error = error, dots(residual, residual)
         direction *= error / previous
         direction += residual
-    return solution
+    return solution, False

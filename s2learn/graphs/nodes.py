@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s2learn._labels import label_list
+from s2learn._labels import Column, label_column
 from s2learn._types import Array, Ints
 
 
@@ -66,8 +66,10 @@ class NodeIndex:
                 raise ValueError(f"the labels have no entry for node {node!r}")
         return [labels[node] for node in nodes]
 
-    def all_labels(self, labels: Any) -> list[Any]:
+    def all_labels(self, labels: Any) -> Column:
         """Every node's label, in the graph's order."""
+        if isinstance(labels, pd.Series) and np.array_equal(labels.index, self.nodes):
+            return label_column(labels)
         if isinstance(labels, Mapping | pd.Series):
             return self.labels_by_id(labels, np.arange(len(self.nodes)))
         if not self.is_range:
@@ -75,7 +77,7 @@ class NodeIndex:
                 "this graph's nodes are not 0…n−1, so a bare array of labels is ambiguous; "
                 "pass a dict or a Series indexed by node"
             )
-        values = label_list(labels)
+        values = label_column(labels)
         if len(values) != len(self.nodes):
             raise ValueError(f"lengths differ: {len(self.nodes)} nodes and {len(values)} labels")
         return values

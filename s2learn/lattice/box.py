@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from s2learn._checks import whole_number
-from s2learn._labels import label_list
+from s2learn._labels import Column, label_column
 from s2learn._types import Array, Floats
 from s2learn.lattice.axes import Integer, Log
 
@@ -118,8 +118,8 @@ class Box:
             )
         return points
 
-    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
-        return self.sites(X), label_list(y)
+    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, Column]:
+        return self.sites(X), label_column(y)
 
     def present(self, sites: Floats) -> Any:
         return pd.DataFrame(self.columns(sites)) if self.named else sites.copy()

@@ -90,16 +90,6 @@ class Level:
         cells, codes, decided = self.core.standings().T
         return cells[decided == 1], codes[decided == 1]
 
-    def labelled(self) -> tuple[Floats, Ints]:
-        """Cells' centres in the unit cube, and their labels.
-
-        Unfinished votes count only while the finished ones are few and of one class.
-        """
-        cells, codes = self.decided()
-        if len(np.unique(codes)) < 2 and len(voted := self.core.standings()) > 2 * len(cells):
-            cells, codes, _ = voted.T
-        return self.grid.unit_centres(cells), codes
-
     def boundary_cells(self) -> Ints:
         return np.unique(self.core.cut_edges())
 

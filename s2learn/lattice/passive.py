@@ -47,9 +47,8 @@ class UniformPoints(Strategy):
 
     def predict_proba(self, sites: Array) -> Floats:
         if self._vote is None:
-            told, codes = self._ledger.labelled()
-            self._vote = NeighbourVote(self._box.to_unit(told), codes, exact=self._noise == 0)
-        return self._vote.shares(self._box.to_unit(sites))
+            self._vote = NeighbourVote(self._box, *self._ledger.labelled(), exact=self._noise == 0)
+        return self._vote.shares(sites)
 
     def cut_edges(self) -> Array:
         return np.empty((0, 2, len(self._box.names)))
@@ -58,7 +57,9 @@ class UniformPoints(Strategy):
 class NeighbourVote:
     """k nearest neighbours, with the k that best predicts each answer from the others."""
 
-    def __init__(self, points: Floats, codes: Ints, *, exact: bool) -> None:
+    def __init__(self, box: Box, sites: Floats, codes: Ints, *, exact: bool) -> None:
+        self._box = box
+        points = box.to_unit(sites)
         self._tree = KDTree(points)
         self._codes = codes
         self._class_count = codes.max() + 1
@@ -70,7 +71,11 @@ class NeighbourVote:
             right = [np.sum(self._tally(others[:, :k]).argmax(1) == codes[trial]) for k in counts]
             self._count = counts[int(np.argmax(right))]
 
-    def shares(self, points: Floats) -> Floats:
+    def winners(self, sites: Floats) -> Ints:
+        return np.asarray(self.shares(sites).argmax(axis=1))
+
+    def shares(self, sites: Floats) -> Floats:
+        points = self._box.to_unit(sites)
         chunks = np.array_split(points, len(points) * self._count // 2**22 + 1)
         return np.concatenate([self._tally(self._neighbours(x, self._count)) for x in chunks])
 

@@ -2,14 +2,17 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.ledger import Ledger
 from s2learn.campaign.strategy import Strategy
 from s2learn.lattice.box import Box
 from s2learn.lattice.level import MAX_CELLS, Completion, Grid, Level
+from s2learn.lattice.passive import NeighbourVote
 
 FIRST_CELLS = 16
 MAX_CHOSEN_RESOLUTION = 2**22  # binds only in one dimension, where finer cells are nearly free
@@ -30,7 +33,7 @@ class FixedLattice(Strategy):
         self._start(grid)
 
     def _start(self, grid: Grid) -> None:
-        self._completion: Completion | None = None
+        self._completion: Callable[[Floats], Ints] | None = None
         self._level = Level(grid, int(self._random.integers(2**63)), bisect=self._bisect)
         self._level.tell(self._ledger.sites, self._ledger.codes)
         self._level.core.hold(grid.cells(self._ledger.pending))
@@ -52,12 +55,16 @@ class FixedLattice(Strategy):
     def release(self, sites: Array) -> None:
         self._level.core.release(self.grid.cells(sites))
 
-    def _labelled(self) -> tuple[Floats, Ints]:
-        return self._level.labelled()
+    def _complete(self) -> Callable[[Floats], Ints]:
+        cells, codes = self._level.decided()
+        if 2 * len(cells) < len(self._level.core.standings()):
+            # Mostly unfinished votes, as in a table of earlier answers: the cells say too little.
+            return NeighbourVote(self.grid.box, *self._ledger.labelled(), exact=False).winners
+        return Completion(self.grid, self.grid.unit_centres(cells), codes)
 
     def predict_proba(self, sites: Array) -> Floats:
         if self._completion is None:
-            self._completion = Completion(self.grid, *self._labelled())
+            self._completion = self._complete()
         codes = self._completion(sites)
         return np.asarray(codes[:, None] == np.arange(len(self._ledger.classes)), dtype=float)
 
@@ -88,7 +95,7 @@ class RefiningLattice(FixedLattice):
         self._budget: int | None = None
         self._sized = False  # whether this budget has chosen its last lattice
         first = self._at(notes.get("resolution") or self._holding(FIRST_CELLS))
-        super().__init__(self._roomy(first, len(ledger)), ledger, random)
+        super().__init__(first if notes else self._fitting(first, ledger.sites), ledger, random)
 
     def _at(self, resolution: int) -> Grid:
         return Grid(self._box, resolution, self._noise)
@@ -97,11 +104,16 @@ class RefiningLattice(FixedLattice):
         """The least resolution with this many cells."""
         return 1 + bisect_right(range(1, self._finest), cells - 1, key=lambda w: self._at(w).size)
 
-    def _roomy(self, grid: Grid, answers: int) -> Grid:
-        """`grid`, or a finer one if a table of earlier data would be wasted on it."""
-        if answers <= 2 * grid.size * grid.votes:
+    def _fitting(self, grid: Grid, sites: Floats) -> Grid:
+        """`grid`, or one as fine as a table of earlier answers is dense."""
+        if len(sites) <= FIRST_CELLS * grid.votes:
             return grid
-        return self._at(max(grid.resolution, self._holding(answers / grid.votes)))
+        points = self._box.to_unit(sites)
+        trial = points[:: len(points) // 2000 + 1]
+        spacing = np.median(KDTree(points).query(trial, k=[grid.votes + 1], p=np.inf)[0])
+        # Under noise, a cell must be wide enough to hold a whole vote.
+        resolution = round((1 if grid.votes == 1 else 0.4) / max(spacing, 1 / len(sites)))
+        return self._at(min(max(resolution, grid.resolution), self._finest))
 
     def _start(self, grid: Grid) -> None:
         self._quota = 0.0  # of random cells, before the next level is considered
@@ -118,7 +130,9 @@ class RefiningLattice(FixedLattice):
         }
 
     def tell(self, sites: Array, codes: Ints) -> None:
-        grid = self._roomy(self.grid, len(self._ledger))
+        grid = self.grid
+        if len(sites) > FIRST_CELLS and len(self._ledger) > 2 * grid.size * grid.votes:
+            grid = self._fitting(grid, self._ledger.sites)
         if grid.resolution == self.grid.resolution:
             super().tell(sites, codes)
         else:
@@ -185,19 +199,22 @@ class RefiningLattice(FixedLattice):
         answers_a_cell = (grid.votes + 1) / 2 / (1 - (self._noise or 0))
         return float(min(tracing + reaching, grid.size) * answers_a_cell)
 
-    def _labelled(self) -> tuple[Floats, Ints]:
-        """The level's cells and, until it is traced, the centres of the one before.
-
-        Exact answers need no such help: each already labels a cell of this level.
-        """
-        if self._traced in (0, self.grid.resolution) or self.grid.votes == 1:
-            return self._level.labelled()
-        # Later answers crowd the boundary, and would skew the votes in the coarse cells.
-        coarse = Level(self._at(self._traced), 0, bisect=False)
-        coarse.tell(self._ledger.sites[: self._traced_by], self._ledger.codes[: self._traced_by])
-        coarse_cells, coarse_codes = coarse.decided()
+    def _complete(self) -> Callable[[Floats], Ints]:
+        """From the level's cells and, until it is traced, those of the one before."""
         cells, codes = self._level.decided()
-        if not len(cells) + len(coarse_cells):
-            return self._level.labelled()
-        centres = [self.grid.unit_centres(cells), coarse.grid.unit_centres(coarse_cells)]
-        return np.concatenate(centres), np.concatenate([codes, coarse_codes])
+        centres = self.grid.unit_centres(cells)
+        if self._traced != self.grid.resolution:
+            if self.grid.votes == 1:
+                sites, codes = self._ledger.labelled()
+                centres = self._box.to_unit(sites)
+            elif self._traced:
+                # Later answers crowd the boundary, and would skew the votes in the coarse cells.
+                coarse = Level(self._at(self._traced), 0, bisect=False)
+                early = slice(self._traced_by)
+                coarse.tell(self._ledger.sites[early], self._ledger.codes[early])
+                coarse_cells, coarse_codes = coarse.decided()
+                centres = np.concatenate([centres, coarse.grid.unit_centres(coarse_cells)])
+                codes = np.concatenate([codes, coarse_codes])
+            else:
+                return super()._complete()
+        return Completion(self.grid, centres, codes) if len(codes) else super()._complete()

@@ -110,7 +110,7 @@ def draw_cut(ax: Axes, view: View) -> tuple[LineCollection, Floats]:
     places, near = view.project(edges.reshape(-1, edges.shape[2]))
     shown = near.reshape(-1, 2).all(axis=1)
     lines = LineCollection(
-        list(places.reshape(-1, 2, 2)[shown]), colors=style.COLOURS[5], linewidths=1.2, zorder=3
+        list(places.reshape(-1, 2, 2)[shown]), colors=style.COLOURS[5], linewidths=1, zorder=4.5
     )
     lines.set_label("cut edges" if shown.any() else "")
     ax.add_collection(lines, autolim=False)
@@ -125,7 +125,16 @@ def _shade(ax: Axes, x: Floats, y: Floats, codes: Ints, colours: Floats) -> None
 def _outline(ax: Axes, x: Floats, y: Floats, codes: Ints, name: str, dashes: str) -> None:
     present = np.unique(codes)
     for code in present[:-1]:
-        ax.contour(x, y, codes == code, [0.5], colors=style.INK, linewidths=0.9, linestyles=dashes)
+        ax.contour(
+            x,
+            y,
+            codes == code,
+            [0.5],
+            colors=style.INK,
+            linewidths=0.9,
+            linestyles=dashes,
+            zorder=5,
+        )
     if len(present) > 1:
         ax.plot([], [], color=style.INK, linewidth=0.9, linestyle=dashes, label=name)
 

@@ -1,6 +1,7 @@
 """Pictures of a graph learner."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,10 @@ def graph(
     """Draw each node in its predicted class's tint, with the asked nodes and cut edges in full.
 
     `positions` is a dict from node to (x, y), or an array in the graph's order. Without it, nodes
-    are placed so that distances in the picture follow distances in the graph.
+    that are pairs of numbers stand there, and others are placed by their distances in the graph.
     """
+    if not isinstance(learner, GraphActiveClassifier):
+        raise TypeError("plot.graph draws a GraphActiveClassifier; for a box, use plot.lattice")
     places = places_of(learner.graph_, positions)
     predicted = learner.predict_proba().argmax(axis=1)
     ax = style.axes_or_new(ax)
@@ -43,14 +46,23 @@ def graph(
 
 
 def places_of(graph: Graph, positions: Any) -> Floats:
+    nodes = graph.nodes.tolist()
     if positions is None:
-        return layout(graph.adjacency)
+        if not all(_is_point(node) for node in nodes):
+            return layout(graph.adjacency)
+        positions = nodes
     if isinstance(positions, Mapping):
-        positions = graph.index.labels_by_id(positions, np.arange(len(graph)))
+        if missing := [node for node in nodes if node not in positions]:
+            raise ValueError(f"positions has no entry for node {missing[0]!r}")
+        positions = [positions[node] for node in nodes]
     places = np.asarray(positions, dtype=float)
     if places.shape != (len(graph), 2):
         raise ValueError(f"positions must have shape ({len(graph)}, 2), not {places.shape}")
     return places
+
+
+def _is_point(node: object) -> bool:
+    return isinstance(node, tuple) and [isinstance(x, Real) for x in node] == [True, True]
 
 
 def draw_graph(ax: Axes, graph: Graph, places: Floats, colours: Any) -> None:

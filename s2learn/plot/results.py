@@ -17,11 +17,16 @@ def curves(
 ) -> Axes:
     """Draw each method's mean `y` against `x`, with a 95% confidence band over seeds.
 
-    `results` comes from `s2learn.experiments`. `log` names the axes that are logarithmic.
+    `results` comes from `s2learn.experiments`. `log` names the axes that are logarithmic. If
+    `method` is categorical, its categories fix the colours, so that several panels can agree.
     """
     summary = summarize(results, x=x, y=y)
     ax = style.axes_or_new(ax, (6.4, 4.4))
-    for index, (method, rows) in enumerate(summary.groupby("method", sort=False)):
+    methods = results["method"]
+    categorical = isinstance(methods.dtype, pd.CategoricalDtype)
+    order = list(methods.cat.categories if categorical else methods.unique())
+    for method, rows in summary.groupby("method", sort=False, observed=True):
+        index = order.index(method)
         colour = style.colour(index)
         low = rows["low"]
         if "y" in log:

@@ -24,6 +24,8 @@ class View:
         axes: Sequence[str | int] | None = None,
         at: Mapping[Any, float] | None = None,
     ) -> None:
+        if not isinstance(learner, LatticeActiveClassifier):
+            raise TypeError("this draws a LatticeActiveClassifier; for a graph, use plot.graph")
         self.learner = learner
         self.bounds = learner.axes_
         self.free = [name for name, (low, high) in self.bounds.items() if low < high]

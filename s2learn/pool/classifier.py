@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from s2learn._labels import NO_ANSWER
+from s2learn._labels import NO_ANSWER, Column
 from s2learn._types import Array, Seed
 from s2learn.campaign.learner import ActiveClassifier
 from s2learn.campaign.ledger import Ledger
@@ -66,7 +66,7 @@ class GraphActiveClassifier(ActiveClassifier):
             self._graph, ledger, random, noise=self.noise, bisect=self.method != "random"
         )
 
-    def _check_consistent(self, sites: Array, labels: list[Any], ledger: Ledger) -> None:
+    def _check_consistent(self, sites: Array, labels: Column, ledger: Ledger) -> None:
         if self.noise:
             return
         codes, classes = ledger.classes.encode(labels)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s2learn._labels import label_list
+from s2learn._labels import Column, label_column
 from s2learn._types import Array
 from s2learn.graphs.nodes import NodeIndex
 
@@ -23,15 +23,16 @@ class NodeSpace:
     def sites(self, X: Any) -> Array:
         if X is None:
             return np.arange(len(self._index.nodes), dtype=np.int32)
-        return self._index.positions(X)
+        in_table = isinstance(X, pd.DataFrame) and "node" in X
+        return self._index.positions(X["node"] if in_table else X)
 
-    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, list[Any]]:
+    def labelled_sites(self, X: Any, y: Any) -> tuple[Array, Column]:
         sites = self.sites(X)
         if X is None:
             return sites, self._index.all_labels(y)
         if isinstance(y, Mapping) or self._is_indexed_by_node(y, X, sites):
             return sites, self._index.labels_by_id(y, sites)
-        return sites, label_list(y)
+        return sites, label_column(y)
 
     def _is_indexed_by_node(self, y: Any, X: Any, sites: Array) -> bool:
         if not isinstance(y, pd.Series) or y.index.has_duplicates:

@@ -1,0 +1,89 @@
+#include "s2learn/stream.h"
+
+#include <pybind11/eigen.h>
+#include <pybind11/native_enum.h>
+#include <pybind11/stl.h>
+
+#include "bindings.h"
+#include "s2learn/kernels.h"
+#include "s2learn/paper_sampler.h"
+#include "s2learn/selective_sampler.h"
+
+namespace s2learn::bindings {
+
+namespace {
+
+Features rows(const Array<double>& features) {
+  require(features.ndim() == 2, "features must be a matrix");
+  return {features.data(), features.shape(0), features.shape(1)};
+}
+
+template <class Sampler>
+py::class_<Sampler> bind_sampler(py::module_& module, const char* name) {
+  py::class_<Sampler> sampler(module, name);
+  sampler
+      .def("observe",
+           [](Sampler& self, const Array<double>& features, Node node) {
+             const auto [prediction, ask] = self.observe(rows(features), node);
+             return py::make_tuple(prediction, ask);
+           })
+      .def("tell", [](Sampler& self, const Array<double>& features, Node node,
+                      Label label) { self.tell(rows(features), node, label); })
+      .def("run",
+           [](Sampler& self, const Array<double>& features, const Array<Node>& nodes,
+              const Array<Label>& labels) {
+             Array<Label> predictions(nodes.size());
+             Array<bool> asked(nodes.size());
+             const std::span predicted(predictions.mutable_data(), nodes.size());
+             const std::span queried(asked.mutable_data(), nodes.size());
+             without_gil([&] {
+               run_stream(self, rows(features), view(nodes), view(labels), predicted, queried);
+             });
+             return py::make_tuple(predictions, asked);
+           })
+      .def("predict",
+           [](const Sampler& self, const Array<double>& features, const Array<Node>& nodes) {
+             return to_array(without_gil([&] {
+               std::vector<Label> labels;
+               for (const Node node : view(nodes)) {
+                 labels.push_back(self.predict(rows(features), node));
+               }
+               return labels;
+             }));
+           })
+      .def(pickling<Sampler>());
+  return sampler;
+}
+
+}  // namespace
+
+void bind_stream(py::module_& module) {
+  module.def("instruction_sets", instruction_sets);
+  module.def("use_instruction_set", use_instruction_set);
+
+  py::native_enum<Asking>(module, "Asking", "enum.Enum")
+      .value("ALWAYS", Asking::kAlways)
+      .value("CONSERVATIVE", Asking::kConservative)
+      .value("AGGRESSIVE", Asking::kAggressive)
+      .value("VARIANCE", Asking::kVariance)
+      .finalize();
+
+  bind_sampler<PaperSampler>(module, "PaperSampler")
+      .def(py::init<const VectorView&, double, Asking, double, Label, std::uint64_t>())
+      .def("models", [](const PaperSampler& self) {
+        py::list models;
+        for (const Ridge& task : self.tasks()) {
+          models.append(py::make_tuple(Vector(task.weights().col(0)), Matrix(task.inverse())));
+        }
+        return models;
+      });
+
+  bind_sampler<SelectiveSampler>(module, "SelectiveSampler")
+      .def(py::init([](Eigen::Index rank, const Array<Node>& islands, std::int64_t allowance,
+                       std::uint64_t seed) {
+        return SelectiveSampler(rank, view(islands), allowance, seed);
+      }))
+      .def("classes", [](const SelectiveSampler& self) { return to_array(self.classes()); });
+}
+
+}  // namespace s2learn::bindings

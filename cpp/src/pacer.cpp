@@ -1,0 +1,45 @@
+#include "s2learn/pacer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace s2learn {
+
+namespace {
+constexpr double kHeadStart = 0.03;  // c: the smaller, the more is spent at the very start
+}  // namespace
+
+Pacer::Pacer(std::int64_t length, std::int64_t allowance, std::uint64_t seed)
+    : length_(length), allowance_(allowance), random_(seed) {}
+
+double Pacer::rate() const {
+  const std::int64_t left = allowance_ - spent_;
+  if (left <= 0) return 0;
+  if (left >= length_ - step_) return 1;
+  // With z = (1 − f) / (f + c), the integral of the shape from f to 1 is
+  // (1 + c) log(1 + z) − (1 − f).
+  const double rest = 1 - (static_cast<double>(step_) / static_cast<double>(length_));
+  const double shape = rest / (1 - rest + kHeadStart);
+  const double integral = ((1 + kHeadStart) * std::log1p(shape)) - rest;
+  return static_cast<double>(left) / static_cast<double>(length_) * shape / integral;
+}
+
+bool Pacer::asks(double confidence) {
+  const auto window = std::span(recent_).first(std::min(remembered_, std::ssize(recent_)));
+  double below = 0;
+  double level = 1;
+  for (const double other : window) {
+    below += other < confidence ? 1 : 0;
+    level += other == confidence ? 1 : 0;
+  }
+  // Ties are broken at random, so that the quantile is uniform whatever the confidences.
+  const double quantile = (below + (level * random_.uniform())) / (std::ssize(window) + 1.0);
+  const bool ask = quantile < rate();
+  recent_[remembered_++ % recent_.size()] = confidence;
+  spent_ += ask ? 1 : 0;
+  ++step_;
+  return ask;
+}
+
+}  // namespace s2learn

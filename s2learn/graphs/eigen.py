@@ -1,0 +1,156 @@
+"""The lowest eigenpairs of one connected graph's Laplacian."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
+
+from s2learn._types import Floats
+from s2learn.graphs.linear import Solver, factorise
+
+DENSE_SIZE = 600
+MAX_RESTARTS = 300
+MAX_DEGREE = 24  # of the polynomial filter
+
+
+class Laplacian:
+    """D − S of a connected graph with two or more nodes, or D^−½ (D − S) D^−½."""
+
+    def __init__(self, adjacency: Any, normalized: bool) -> None:
+        # Solving with the largest weight at 1 keeps every product within range.
+        self._unit = 1 if normalized else adjacency.data.max()
+        weights = adjacency.copy()
+        weights.data /= adjacency.data.max()
+        degrees = np.maximum(weights.sum(axis=1), np.finfo(float).tiny)
+        self._scale = degrees**-0.5 if normalized else np.ones(len(degrees))
+        scale = sparse.diags_array(self._scale)
+        self._matrix = (scale @ (sparse.diags_array(degrees) - weights) @ scale).tocsr()
+        self._edges = sparse.triu(weights, format="coo")
+        self._null = null_vector(adjacency, normalized)[:, None]
+        self._size = len(degrees)
+        self._top = self._largest_bound()
+
+    def lowest(self, count: int) -> tuple[Floats, Floats]:
+        """The `count` lowest eigenvalues after the zero, ascending, and their vectors."""
+        try:
+            dense = self._size <= max(DENSE_SIZE, 5 * count)
+            vectors = self._dense(count) if dense else self._sparse(count)
+        except ArpackError as error:
+            raise RuntimeError(f"the eigenvectors did not converge: {error}") from None
+        values = self._energies(vectors)
+        residual = max(
+            np.linalg.norm(self._matrix @ vector - value * vector)
+            for value, vector in zip(values, vectors.T, strict=True)
+        )
+        if not residual <= 1e-6 * values.max() + 1e-12 * self._top:
+            raise RuntimeError(
+                f"the eigenvectors did not converge: a residual of {residual * self._unit:.1e} "
+                f"is left beside eigenvalues up to {values.max() * self._unit:.1e}"
+            )
+        order = np.argsort(values, kind="stable")
+        return values[order] * self._unit, vectors[:, order]
+
+    def _energies(self, vectors: Floats) -> Floats:
+        """vᵀLv as a sum over edges, which has no cancellation and so is never negative."""
+        rows, columns = self._edges.coords
+        scaled = (vector * self._scale for vector in vectors.T)
+        return np.array([self._edges.data @ np.square(v[rows] - v[columns]) for v in scaled])
+
+    def _largest_bound(self) -> float:
+        # Collatz and Wielandt: no eigenvalue exceeds max (|L| v) / v, for any positive v.
+        magnitudes, vector = abs(self._matrix), np.ones(self._size)
+        for _ in range(4):
+            vector = magnitudes @ vector + 1e-3 * vector
+        return float((magnitudes @ vector / vector).max())
+
+    def _cutoff(self, count: int) -> float:
+        """At least the highest wanted eigenvalue: those of a principal submatrix interlace."""
+        nodes = np.argsort(self._matrix.diagonal(), kind="stable")[: count + 1]
+        return float(linalg.eigvalsh(self._matrix[nodes][:, nodes].toarray())[-1])
+
+    def _dense(self, count: int) -> Floats:
+        lifted = self._matrix.toarray() + (2 * self._top * self._null) @ self._null.T
+        return np.asarray(linalg.eigh(lifted, driver="evd", overwrite_a=True)[1][:, :count])
+
+    def _sparse(self, count: int) -> Floats:
+        cutoff = self._cutoff(count)
+        shift = sparse.diags_array(1e-9 * cutoff + 1e-15 * self._matrix.diagonal())
+        inverse = factorise((self._matrix + shift).tocsr(), self._size * count)
+        operator = inverse or self._filter(cutoff)
+        random = np.random.default_rng(0)
+        vectors = self._dominant(operator, count, self._null, random)
+
+        # Lanczos can miss copies of a repeated eigenvalue. Look again among what is left.
+        wanted = 1
+        while True:
+            values = self._energies(vectors)
+            more = self._dominant(operator, wanted, np.hstack([self._null, vectors]), random)
+            more_values = self._energies(more)
+            if more_values.min() >= (1 - 1e-9) * values.max() - 1e-15 * cutoff:
+                return vectors
+            kept = np.argsort(np.concatenate([values, more_values]), kind="stable")[:count]
+            vectors = np.hstack([vectors, more])[:, kept]
+            wanted = min(4 * wanted, count)
+
+    def _filter(self, cutoff: float) -> Solver:
+        """A Chebyshev polynomial of L that is large below `cutoff` and within ±1 above it.
+
+        Each Lanczos step then does the work of many, for one orthogonalisation.
+        """
+        low = min(1.05 * cutoff, 0.9 * self._top)
+        centre, radius = (self._top + low) / 2, (self._top - low) / 2
+        doubled = (2 / radius * (centre * sparse.eye_array(self._size) - self._matrix)).tocsr()
+        # Its range stays within 10⁴, so that rounding does not swamp the last wanted vectors.
+        degree = min(int(math.acosh(1e4) / max(math.acosh(centre / radius), 1e-9)), MAX_DEGREE)
+        degree = degree if low > cutoff else 1
+
+        def apply(vector: Floats) -> Floats:
+            before, now = vector, doubled @ vector / 2
+            for _ in range(degree - 1):
+                before, now = now, doubled @ now - before
+            # Lifted clear of zero, which is where the vectors already found are sent.
+            return np.asarray(now + 2 * vector)
+
+        return apply
+
+    def _dominant(
+        self, operator: Solver, count: int, known: Floats, random: np.random.Generator
+    ) -> Floats:
+        """The operator's top eigenvectors, among those orthogonal to the columns of `known`."""
+
+        def project(vector: Floats) -> Floats:
+            # einsum, because waking BLAS's threads for each vector costs more than the sum.
+            return np.asarray(vector - np.einsum("ij,j", known, np.einsum("ij,i", known, vector)))
+
+        def apply(vector: Floats) -> Floats:
+            return project(operator(project(vector)))
+
+        lanczos = partial(
+            eigsh,
+            LinearOperator(self._matrix.shape, apply, dtype=float),
+            count,
+            which="LA",
+            v0=project(random.standard_normal(self._size)),
+            ncv=count + max(count // 2, 30),
+            maxiter=MAX_RESTARTS,
+            rng=random,
+        )
+        try:
+            return np.asarray(lanczos(tol=1e-10)[1])
+        except ArpackError:
+            # Eigenvalues that differ only by rounding cannot be told apart, and need not be. The
+            # residuals are checked afterwards.
+            return np.asarray(lanczos(tol=1e-5)[1])
+
+
+def null_vector(adjacency: Any, normalized: bool) -> Floats:
+    """The eigenvector of a connected graph's zero eigenvalue."""
+    vector = np.ones(adjacency.shape[0])
+    if normalized and adjacency.nnz:
+        vector = np.sqrt(
+            np.add.reduceat(adjacency.data / adjacency.data.max(), adjacency.indptr[:-1])
+        )
+    return np.asarray(vector / np.linalg.norm(vector))

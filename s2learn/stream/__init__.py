@@ -1,0 +1,1 @@
+"""Samplers that watch nodes arrive, and decide which labels to pay for."""
