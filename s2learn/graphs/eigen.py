@@ -141,9 +141,10 @@ class Laplacian:
         try:
             return np.asarray(lanczos(tol=1e-10)[1])
         except ArpackError:
-            # Eigenvalues that differ only by rounding cannot be told apart, and need not be. The
-            # residuals are checked afterwards.
-            return np.asarray(lanczos(tol=1e-5)[1])
+            # Eigenvalues that differ only by rounding cannot be told apart, and need not be. One
+            # more step of the operator damps what else the loose tolerance lets in.
+            vectors = [apply(vector) for vector in lanczos(tol=1e-5)[1].T]
+            return np.asarray(np.linalg.qr(np.column_stack(vectors)).Q)
 
 
 def null_vector(adjacency: Any, normalized: bool) -> Floats:
