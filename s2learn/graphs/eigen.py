@@ -12,6 +12,7 @@ from s2learn._types import Floats
 from s2learn.graphs.linear import Solver, factorise
 
 DENSE_SIZE = 600
+TIGHT, LOOSE = 1e-9, 1e-5  # ARPACK's tolerances
 MAX_RESTARTS = 300
 MAX_DEGREE = 24  # of the polynomial filter
 
@@ -81,19 +82,20 @@ class Laplacian:
         inverse = factorise((self._matrix + shift).tocsr(), self._size * count)
         operator = inverse or self._filter(cutoff)
         random = np.random.default_rng(0)
-        vectors = self._dominant(operator, count, self._null, random)
+        vectors = self._dominant(operator, count, self._null, random, TIGHT)
 
         # Lanczos can miss copies of a repeated eigenvalue. Look again among what is left.
-        wanted = 1
+        wanted = 4
         while True:
-            values = self._energies(vectors)
-            more = self._dominant(operator, wanted, np.hstack([self._null, vectors]), random)
-            more_values = self._energies(more)
-            if more_values.min() >= (1 - 1e-9) * values.max() - 1e-15 * cutoff:
+            values, known = self._energies(vectors), np.hstack([self._null, vectors])
+            [next_value] = self._energies(self._dominant(operator, 1, known, random, LOOSE))
+            if next_value >= (1 - 1e-9) * values.max() - 1e-15 * cutoff:
                 return vectors
-            kept = np.argsort(np.concatenate([values, more_values]), kind="stable")[:count]
-            vectors = np.hstack([vectors, more])[:, kept]
-            wanted = min(4 * wanted, count)
+            more = self._dominant(operator, min(wanted, count), known, random, TIGHT)
+            kept = np.argsort(np.concatenate([values, self._energies(more)]), kind="stable")
+            if kept[:count].max() < count:
+                return vectors
+            vectors, wanted = np.hstack([vectors, more])[:, kept[:count]], 4 * wanted
 
     def _filter(self, cutoff: float) -> Solver:
         """A Chebyshev polynomial of L that is large below `cutoff` and within ±1 above it.
@@ -117,7 +119,7 @@ class Laplacian:
         return apply
 
     def _dominant(
-        self, operator: Solver, count: int, known: Floats, random: np.random.Generator
+        self, operator: Solver, count: int, known: Floats, random: np.random.Generator, tol: float
     ) -> Floats:
         """The operator's top eigenvectors, among those orthogonal to the columns of `known`."""
 
@@ -139,11 +141,11 @@ class Laplacian:
             rng=random,
         )
         try:
-            return np.asarray(lanczos(tol=1e-10)[1])
+            return np.asarray(lanczos(tol=tol)[1])
         except ArpackError:
             # Eigenvalues that differ only by rounding cannot be told apart, and need not be. One
             # more step of the operator damps what else the loose tolerance lets in.
-            vectors = [apply(vector) for vector in lanczos(tol=1e-5)[1].T]
+            vectors = [apply(vector) for vector in lanczos(tol=LOOSE)[1].T]
             return np.asarray(np.linalg.qr(np.column_stack(vectors)).Q)
 
 
