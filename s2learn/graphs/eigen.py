@@ -42,17 +42,15 @@ class Laplacian:
         except ArpackError as error:
             raise RuntimeError(f"the eigenvectors did not converge: {error}") from None
         values = self._energies(vectors)
-        residual = max(
-            np.linalg.norm(self._matrix @ vector - value * vector)
-            for value, vector in zip(values, vectors.T, strict=True)
-        )
-        if not residual <= 1e-6 * values.max() + 1e-12 * self._top:
-            raise RuntimeError(
-                f"the eigenvectors did not converge: a residual of {residual * self._unit:.1e} "
-                f"is left beside eigenvalues up to {values.max() * self._unit:.1e}"
-            )
+        if not self._converged(vectors, values):
+            raise RuntimeError("the eigenvectors did not converge: their residuals are too large")
         order = np.argsort(values, kind="stable")
         return values[order] * self._unit, vectors[:, order]
+
+    def _converged(self, vectors: Floats, values: Floats) -> bool:
+        allowed = 1e-6 * values.max() + 1e-12 * self._top
+        pairs = zip(values, vectors.T, strict=True)
+        return all(np.linalg.norm(self._matrix @ v - value * v) <= allowed for value, v in pairs)
 
     def _energies(self, vectors: Floats) -> Floats:
         """vᵀLv as a sum over edges, which has no cancellation and so is never negative."""
@@ -80,7 +78,15 @@ class Laplacian:
         cutoff = self._cutoff(count)
         shift = sparse.diags_array(1e-9 * cutoff + 1e-15 * self._matrix.diagonal())
         inverse = factorise((self._matrix + shift).tocsr(), self._size * count)
-        operator = inverse or self._filter(cutoff)
+        vectors = self._search(inverse or self._filter(cutoff), count, cutoff)
+        if inverse and not self._converged(vectors, self._energies(vectors)):
+            # What is small beside the inverse's eigenvalues can be large beside L's. One more
+            # step damps it.
+            polished = np.linalg.qr(np.hstack([self._null, inverse(vectors)])).Q
+            return np.asarray(polished[:, 1:])
+        return vectors
+
+    def _search(self, operator: Solver, count: int, cutoff: float) -> Floats:
         random = np.random.default_rng(0)
         vectors = self._dominant(operator, count, self._null, random, TIGHT)
 
@@ -143,10 +149,8 @@ class Laplacian:
         try:
             return np.asarray(lanczos(tol=tol)[1])
         except ArpackError:
-            # Eigenvalues that differ only by rounding cannot be told apart, and need not be. One
-            # more step of the operator damps what else the loose tolerance lets in.
-            vectors = [apply(vector) for vector in lanczos(tol=LOOSE)[1].T]
-            return np.asarray(np.linalg.qr(np.column_stack(vectors)).Q)
+            # Eigenvalues that differ only by rounding cannot be told apart, and need not be.
+            return np.asarray(lanczos(tol=LOOSE)[1])
 
 
 def null_vector(adjacency: Any, normalized: bool) -> Floats:
