@@ -34,7 +34,7 @@ def draw(name, graph, basis, labels, samplers, curves):
     kappas = np.arange(1, 10) / 10
     panels = {
         "step": curves,
-        "rank": experiments.rank_sweep(samplers, spectral_basis(graph, 1000), labels, seeds=2),
+        "rank": experiments.rank_sweep(samplers, spectral_basis(graph, 1000), labels),
         "h": experiments.parameter_sweep(randomised, basis, labels),
         "kappa": experiments.parameter_sweep(
             {"SSLGC": samplers["SSLGC"]}, basis, labels, "kappa", kappas
