@@ -102,7 +102,7 @@ def test_bad_calls_change_nothing(make):
         (lambda: sampler.observe(300), "unknown node"),
         (lambda: sampler.tell("x", 1), "unknown node"),
         (lambda: sampler.tell(1, 0.5), "continuous"),
-        (lambda: sampler.tell(1, "a"), "mix"),
+        (lambda: sampler.tell(1, "a"), "mix|not in classes"),
         (lambda: sampler.run([1, 2, -1], BLOCKS), "unknown node"),
         (lambda: sampler.run([1, 2], BLOCKS[1:]), "lengths differ"),
     ]:
@@ -118,6 +118,7 @@ def test_bad_calls_change_nothing(make):
         (lambda: AGS(BASIS, h=0), "h must"),
         (lambda: AGS(BASIS, gamma=-1), "gamma"),
         (lambda: AGS(BASIS, classes=[1, 1]), "two or more"),
+        (lambda: AGS(BASIS).tell(0, "a"), "not in classes"),
         (lambda: AGS(BASIS).tell(0, 0), "not in classes"),
         (lambda: AGS(BASIS).run([0], BLOCKS), "not in classes"),
         (lambda: AGS(replace(BASIS, vectors=BASIS.vectors * np.nan)), "NaN"),
@@ -140,6 +141,23 @@ def test_the_allowance_is_a_cap_that_is_spent_early_and_renews_each_pass(rate):
     assert first[:150].sum() >= first[150:].sum()
     assert second.sum() == min(first.sum(), 300 - first.sum())
     assert not (first & second).any()
+
+
+def test_a_failing_oracle_costs_none_of_the_allowance():
+    sampler = SelectiveSampler(BASIS, query_rate=0.02, random_state=0)
+    for _ in range(10):
+        with pytest.raises(ZeroDivisionError):
+            sampler.run(STREAM, lambda _: 1 / 0)
+    assert sampler.run(STREAM, BLOCKS)["queried"].sum() == 6
+
+
+def test_the_papers_samplers_make_room_for_components():
+    graph = nx.disjoint_union(GRAPH, nx.empty_graph(150))
+    sampler = AGS(graph, classes=range(3), random_state=0)
+    sampler.run(STREAM, lambda node: node // 100)
+    assert np.mean(sampler.predict(range(300)) == BLOCKS) > 0.9
+    with pytest.warns(UserWarning, match="components"):
+        AGS(spectral_basis(graph))
 
 
 def test_repeats_do_not_raise_the_cap():

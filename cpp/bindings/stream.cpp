@@ -83,6 +83,7 @@ void bind_stream(py::module_& module) {
                        std::uint64_t seed) {
         return SelectiveSampler(rank, view(islands), allowance, seed);
       }))
+      .def("release", &SelectiveSampler::release)
       .def("classes", [](const SelectiveSampler& self) { return to_array(self.classes()); });
 }
 

@@ -57,6 +57,15 @@ void SelectiveSampler::pay(NodeState& state) {
   if (state.island >= 0) islands_.at(state.island).paid = true;
 }
 
+void SelectiveSampler::release(Node node) {
+  require(node >= 0 && node < std::ssize(nodes_), "unknown node");
+  NodeState& state = nodes_[node];
+  if (!state.paid || state.label != kNoAnswer) return;
+  state.paid = false;
+  if (state.island >= 0) islands_.at(state.island).paid = false;
+  pacer_.refund();
+}
+
 void SelectiveSampler::count_towards_pass(NodeState& state) {
   if (state.seen) return;
   state.seen = true;

@@ -5,6 +5,7 @@ columns `task_error` and `task_queries` hold those. `error` and `queries` are wh
 the share of nodes given the wrong class, and the labels paid for, by one many-class sampler.
 """
 
+import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
@@ -59,10 +60,11 @@ def stream_curves(
 ) -> pd.DataFrame:
     """Cumulative errors and queries after `points` evenly spaced numbers of nodes, the `step`.
 
-    `samplers` maps names to the paper's samplers, or to partials of them such as `tuned_samplers`
+    `samplers` maps names to sampler classes, or to partials of them such as `tuned_samplers`
     gives. Each seed is a shuffle of all nodes. `labels` is a Series, dict or array of all labels.
     """
     truth = _truth(basis, labels)
+    _check_samplers(samplers)
     shares = np.arange(1, whole_number(points, "points", 1) + 1) / points
     steps = np.unique(np.ceil(shares * len(truth)).astype(int))
     tables = []
@@ -109,7 +111,11 @@ def parameter_sweep(
     *,
     seeds: int = 5,
 ) -> pd.DataFrame:
-    """`stream_table` at each value of the samplers' parameter `name`, such as "h" or "kappa"."""
+    """`stream_table` at each value of `name`, such as "h", for the samplers that have it."""
+    _check_samplers(samplers)
+    samplers = {key: make for key, make in samplers.items() if _takes(make, name)}
+    if not samplers:
+        raise ValueError(f"none of the samplers has a parameter {name!r}")
     tables = []
     for value in values:
         varied = {key: partial(sampler, **{name: value}) for key, sampler in samplers.items()}
@@ -117,8 +123,19 @@ def parameter_sweep(
     return pd.concat(tables, ignore_index=True)
 
 
+def _check_samplers(samplers: Any) -> None:
+    if not isinstance(samplers, Mapping) or not all(map(callable, samplers.values())):
+        raise TypeError('samplers maps names to classes or their partials, as in {"AGS": AGS}')
+
+
+def _takes(sampler: Callable[..., Any], parameter: str) -> bool:
+    return parameter in inspect.signature(sampler).parameters
+
+
 def _truth(basis: SpectralBasis, labels: Any) -> Array:
     """Each node's class, as a number."""
+    if not isinstance(basis, SpectralBasis):
+        raise TypeError(f"expected spectral_basis(graph), not a {type(basis).__name__}")
     codes = pd.factorize(pd.Series(NodeIndex(basis.nodes).all_labels(labels)), sort=True)[0]
     if (codes < 0).any():
         raise ValueError(f"node {basis.nodes[codes < 0].tolist()[0]!r} has no label")
@@ -129,7 +146,8 @@ def _pass(sampler: Callable[..., Any], basis: SpectralBasis, truth: Array, seed:
     """Two rows along one shuffle: whether each node was mistaken, and whether it was asked."""
     order = np.random.default_rng(seed).permutation(len(truth))
     unnamed = SpectralBasis(basis.values, basis.vectors, np.arange(len(truth)))
-    run = sampler(unnamed, classes=np.unique(truth), random_state=seed).run(order, truth)
+    options = {"classes": np.unique(truth)} if _takes(sampler, "classes") else {}
+    run = sampler(unnamed, random_state=seed, **options).run(order, truth)
     return np.array([run["prediction"] != truth[order], run["queried"]], dtype=float)
 
 

@@ -1,17 +1,22 @@
 """The samplers of Yang, Zhao, Zheng and Li (2015), and their baselines: presets of one loop."""
 
+import warnings
 from typing import Any
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from s2learn import _core
 from s2learn._checks import check_memory, draw_seed, number_in
 from s2learn._core import Asking
 from s2learn._labels import NO_ANSWER, Classes, Column, label_column
 from s2learn._types import Array, Floats, Ints, Seed
-from s2learn.graphs.spectrum import spectral_basis
+from s2learn.graphs.graph import Graph
+from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
 from s2learn.stream.sampler import StreamSampler, checked_basis, is_basis, positive_values
 
+RANK = 100
+MAX_CHOSEN_RANK = 500
 POSITIVE = "(0, inf)"
 
 
@@ -38,8 +43,7 @@ class PaperSampler(StreamSampler):
     ) -> None:
         mu, seed = number_in(mu, "mu", POSITIVE), draw_seed(random_state)
         known = _checked_classes(classes)
-        given = graph_or_basis if is_basis(graph_or_basis) else spectral_basis(graph_or_basis)
-        basis = checked_basis(given)
+        basis = _basis_of(graph_or_basis)
         features, prior = basis.vectors, mu * positive_values(basis)
         if baseline:
             features = np.column_stack([features / np.sqrt(prior / mu), np.ones(len(features))])
@@ -52,11 +56,12 @@ class PaperSampler(StreamSampler):
         super().__init__(basis.nodes, features, core, known)
 
     def _encode(self, labels: Column) -> Ints:
-        codes, classes = self._classes.encode(labels)
-        if classes is not self._classes:
-            stranger = classes.labels[len(self._classes)]
-            raise ValueError(f"the label {stranger!r} is not in classes={self._classes.labels}")
-        return codes
+        codes, told = Classes().encode(labels)
+        for label in told.labels:
+            if label not in self._classes.labels:
+                raise ValueError(f"the label {label!r} is not in classes={self._classes.labels}")
+        renumbered = [*map(self._classes.labels.index, told.labels), NO_ANSWER]
+        return np.array(renumbered, dtype=np.int32)[codes]
 
     @property
     def classes_(self) -> Array:
@@ -74,6 +79,22 @@ class PaperSampler(StreamSampler):
         """A⁻¹ for each task, shape (tasks, features, features)."""
         with self.lock:
             return np.array([inverse for _, inverse in self._core.models()])
+
+
+def _basis_of(graph_or_basis: Any) -> SpectralBasis:
+    if not is_basis(graph_or_basis):
+        graph = Graph(graph_or_basis)
+        # Each further component takes up an eigenvector that says nothing of the graph's shape.
+        further = connected_components(graph.adjacency, directed=False)[0] - 1
+        graph_or_basis = spectral_basis(graph, min(RANK + further, MAX_CHOSEN_RANK))
+    basis = checked_basis(graph_or_basis)
+    if 1 < len(basis.values) < len(basis.nodes) and not basis.values.any():
+        warnings.warn(
+            f"the graph has at least {len(basis.values)} components, so this basis only tells them "
+            "apart; raise its rank, or use SelectiveSampler",
+            stacklevel=4,
+        )
+    return basis
 
 
 def _checked_classes(classes: Any) -> Classes:

@@ -30,6 +30,9 @@ class StreamSampler(Locked):
         codes, self._classes = self._classes.encode(labels)
         return codes
 
+    def _release(self, position: int) -> None:
+        """Take back an ask whose label never came."""
+
     def observe(self, node: Any) -> tuple[Label | None, bool]:
         """Return the node's predicted label, and whether to ask for the true one."""
         position = self._index.position(node)
@@ -71,7 +74,11 @@ class StreamSampler(Locked):
                     self._features, positions[step]
                 )
             if queried[step]:
-                self.tell(node, oracle(node))
+                try:
+                    self.tell(node, oracle(node))
+                except BaseException:
+                    self._release(positions[step])
+                    raise
         return predictions, queried
 
     def predict(self, nodes: Any = None) -> Array:

@@ -60,6 +60,10 @@ class SelectiveSampler(StreamSampler):
         core = _core.SelectiveSampler(features.shape[1], islands, self._allowance, seed)
         super().__init__(nodes, features, core, Classes())
 
+    def _release(self, position: int) -> None:
+        with self.lock:
+            self._core.release(position)
+
     @property
     def allowance_(self) -> int:
         """The most labels that it asks for in one pass."""

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -22,6 +23,7 @@ class Pacer {
   bool asks(double confidence);
   void skip() { ++step_; }
 
+  void refund() { spent_ = std::max<std::int64_t>(spent_ - 1, 0); }
   void renew() { step_ = spent_ = 0; }
 
  private:

@@ -27,6 +27,9 @@ class SelectiveSampler {
   void tell(const Features& features, Node node, Label label);
   [[nodiscard]] Label predict(const Features& features, Node node) const;
 
+  // Takes back an ask whose label never came.
+  void release(Node node);
+
   // The labels told so far, in the order of the model's outputs.
   [[nodiscard]] const std::vector<Label>& classes() const { return classes_; }
 
