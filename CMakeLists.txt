@@ -13,7 +13,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 find_package(Eigen3 REQUIRED CONFIG PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 
 if(NOT MSVC)
-  add_compile_options(-Wall -Wextra -fopenmp-simd -fno-math-errno)
+  add_compile_options(-Wall -Wextra -fopenmp-simd -fno-math-errno -fno-trapping-math)
 endif()
 if(S2LEARN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

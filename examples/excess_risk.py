@@ -1,4 +1,4 @@
-"""Excess risk against the number of answers: S², a well-tuned passive learner and the theorem."""
+"""Excess risk against the number of answers: S², the default and a tuned passive learner."""
 
 import argparse
 
@@ -12,8 +12,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape", choices=experiments.BOUNDARIES, default="disc")
     parser.add_argument("--noise", type=float, default=0.1, help="the chance of a wrong answer")
-    parser.add_argument("--budgets", type=float, nargs="+", default=[1e3, 3e3, 1e4, 3e4, 1e5])
-    parser.add_argument("--methods", nargs="+", default=["s2", "passive"])
+    parser.add_argument("--budgets", type=float, nargs="+", default=[300, 1e3, 3e3, 1e4])
+    parser.add_argument("--methods", nargs="+", default=["s2", "auto", "passive"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--output", default="excess_risk.png")
     options = parser.parse_args()

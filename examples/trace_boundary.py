@@ -1,4 +1,4 @@
-"""Watch S² trace a boundary, beside random sampling with the same number of answers."""
+"""Watch the paper's S², the default method and random sampling spend the same number of answers."""
 
 import argparse
 
@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from s2learn import LatticeActiveClassifier, plot
 from s2learn.experiments import BOUNDARIES, VolumeSample, noisy
 
-TITLES = {"s2": "S²", "random": "Random sampling"}
+TITLES = {"s2": "S²", "auto": "The default", "random": "Random sampling"}
 
 
 def main():
@@ -30,15 +30,16 @@ def main():
     learners = {}
     print(f"Share of the volume wrong after {options.budget:,} answers:")
     for (method, title), ax in zip(TITLES.items(), figure.subplots(1, len(TITLES)), strict=True):
+        noise = None if method == "auto" else options.noise  # the default works it out
         learner = learners[method] = LatticeActiveClassifier(
-            shape.dimension, method=method, noise=options.noise, random_state=options.seed
+            shape.dimension, method=method, noise=noise, random_state=options.seed
         )
         oracle = noisy(shape, options.noise, random_state=options.seed + 1)
         learner.run(oracle, options.budget, vectorized=True)
         error = sample.error(learner)
-        print(f"  {title:<16} {error:.3%}")
+        print(f"  {title:<16} {error:.4%}")
         plot.lattice(learner, ax, truth=shape, vectorized=True)
-        ax.set_title(f"{title}: {error:.3%} wrong\n{ax.get_title()}".strip())
+        ax.set_title(f"{title}: {error:.4%} wrong\n{ax.get_title()}".strip())
     figure.savefig(options.output, dpi=130)
     print(f"Saved {options.output}")
 

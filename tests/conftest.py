@@ -7,10 +7,18 @@ import pytest
 from hypothesis import settings
 
 import s2learn
+from s2learn import _core
 
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(params=_core.instruction_sets())
+def instruction_set(request):
+    _core.use_instruction_set(request.param)
+    yield
+    _core.use_instruction_set(_core.instruction_sets()[0])
 
 
 @pytest.fixture

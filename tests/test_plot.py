@@ -47,6 +47,13 @@ def test_users_names_and_units_are_shown_as_text():
     assert (ax.get_xscale(), ax.get_xlim(), ax.get_ylabel()) == ("log", (0.01, 100), "n")
 
 
+def test_probability():
+    learner = LatticeActiveClassifier(2, random_state=0).run(BOUNDARIES["disc"], 30)
+    [mesh] = plot.probability(learner, label=True).collections
+    assert mesh.get_array()[200, 200] > 0.9 > 0.1 > mesh.get_array()[0, 0]
+    assert 0.45 < plot.probability(learner).collections[0].get_array().max() <= 0.5
+
+
 def test_a_line_and_slices():
     line = LatticeActiveClassifier(1, method="s2").run(lambda x: x[0] > 0.3, 20)
     assert "estimated boundary" in legend(plot.lattice(line))

@@ -9,7 +9,7 @@ import pytest
 from reference_stream import Literal, uniforms
 
 import s2learn
-from s2learn import AGS, COLA, SelectiveSampler, _core, experiments, spectral_basis
+from s2learn import AGS, COLA, SelectiveSampler, experiments, spectral_basis
 
 GRAPH = nx.planted_partition_graph(3, 100, 0.12, 0.012, seed=0)
 BASIS = spectral_basis(GRAPH, 21)
@@ -29,13 +29,6 @@ MAKERS = {
     for name, options in PRESETS.items()
 } | {"Selective": partial(SelectiveSampler, BASIS, query_rate=0.2, random_state=1)}
 every_sampler = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
-
-
-@pytest.fixture(params=_core.instruction_sets())
-def instruction_set(request):
-    _core.use_instruction_set(request.param)
-    yield
-    _core.use_instruction_set(_core.instruction_sets()[0])
 
 
 @pytest.mark.usefixtures("instruction_set")

@@ -42,5 +42,6 @@ auto pickling() {
 void bind_graphs(py::module_& module);
 void bind_s2(py::module_& module);
 void bind_stream(py::module_& module);
+void bind_tracer(py::module_& module);
 
 }  // namespace s2learn::bindings

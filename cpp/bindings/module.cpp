@@ -5,4 +5,5 @@ PYBIND11_MODULE(_core, module) {
   s2learn::bindings::bind_graphs(module);
   s2learn::bindings::bind_s2(module);
   s2learn::bindings::bind_stream(module);
+  s2learn::bindings::bind_tracer(module);
 }

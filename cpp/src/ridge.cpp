@@ -36,8 +36,10 @@ void Ridge::learn(const double* x, Eigen::Index output, double target) {
     const double y = k == output ? target : 0;
     weights_.col(k) += u * ((y - (gain_ * score(x, k))) / s);
   }
+  // Both factors carry the same digits, so A⁻¹ stays exactly symmetric.
   u *= std::sqrt(gain_ / s);
-  kernels().downdate(inverse_.data(), u.data(), size());
+  const Vector opposite = -u;
+  kernels().add_outer(inverse_.data(), u.data(), opposite.data(), size(), size());
 }
 
 void Ridge::add_output() {

@@ -104,6 +104,12 @@ class Campaign(Locked):
             self.require_a_class()
             return self.strategy.predict_proba(sites)[:, self.ledger.classes.order()]
 
+    def predict(self, sites: Array) -> Ints:
+        """The place of each site's likeliest class among the labels in ascending order."""
+        with self.lock:
+            self.require_a_class()
+            return self.strategy.predict(sites, self.ledger.classes.order())
+
     def require_a_class(self) -> None:
         if not len(self.ledger.classes):
             # Imported here because scikit-learn is slow to load.

@@ -21,12 +21,20 @@ class Driver:
     """One call of `run`."""
 
     def __init__(
-        self, campaign: Campaign, oracle: Oracle, budget: int, *, vectorized: bool
+        self,
+        campaign: Campaign,
+        oracle: Oracle,
+        budget: int,
+        *,
+        vectorized: bool,
+        done: Callable[[], bool] | None,
     ) -> None:
         self._campaign = campaign
         self._oracle = oracle
         self._budget = budget
         self._vectorized = vectorized
+        self._done = done
+        self._next_review = 0
         self._gate = InterruptGate()
         self._silent_calls: int | None = 0  # None once a call has given a class
 
@@ -35,7 +43,7 @@ class Driver:
         campaign.plan(self._budget)
         with self._progress_bar(progress) as bar, self._gate:
             try:
-                while (room := self._budget - len(campaign.ledger)) > 0:
+                while room := self._room():
                     limit = min(room, batch_size or MAX_BATCH)
                     sites = campaign.ask(limit, one_decision=batch_size is None)
                     if not len(sites):
@@ -43,6 +51,15 @@ class Driver:
                     self._evaluate(sites, bar)
             finally:
                 campaign.plan(None)
+
+    def _room(self) -> int:
+        """How many more answers are wanted."""
+        answers = len(self._campaign.ledger)
+        if self._done is not None and answers >= self._next_review:
+            self._next_review = answers + 5 + answers // 20
+            if self._done():
+                return 0
+        return max(self._budget - answers, 0)
 
     def _evaluate(self, sites: Array, bar: Any) -> None:
         space = self._campaign.space

@@ -1,5 +1,6 @@
 """The verbs that every learner has."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -35,6 +36,9 @@ class ActiveClassifier:
 
     def _check_consistent(self, sites: Array, labels: Column, ledger: Ledger) -> None:
         """Raise if these answers cannot be taken beside those in `ledger`."""
+
+    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
+        raise TypeError(f"{type(self).__name__} has no estimate of its error, and so no tolerance")
 
     @property
     def method(self) -> str:
@@ -97,6 +101,7 @@ class ActiveClassifier:
         batch_size: int | None = None,
         vectorized: bool = False,
         progress: bool | None = None,
+        tolerance: float | None = None,
     ) -> Self:
         """Ask and tell until the learner holds `budget` answers, or nothing is left to ask.
 
@@ -115,13 +120,19 @@ class ActiveClassifier:
             Give the oracle each batch in one call, in the form that `ask` returns.
         progress
             Show a progress bar. By default one shows on long runs in a terminal or notebook.
+        tolerance
+            In a box: stop early, once `estimate_error()` is at most this.
         """
         if not callable(oracle):
             raise TypeError(f"the oracle must be a function, not {type(oracle).__name__}")
         budget = whole_number(budget, "budget", 0)
         if batch_size is not None:
             batch_size = whole_number(batch_size, "batch_size", 1, MAX_BATCH)
-        Driver(self._campaign, oracle, budget, vectorized=vectorized).run(batch_size, progress)
+        done = None
+        if tolerance is not None:
+            done = self._stopping_rule(number_in(tolerance, "tolerance", "(0, 1)"))
+        driver = Driver(self._campaign, oracle, budget, vectorized=vectorized, done=done)
+        driver.run(batch_size, progress)
         return self
 
     def predict_proba(self, X: Any = None) -> Floats:
@@ -131,7 +142,7 @@ class ActiveClassifier:
     def predict(self, X: Any = None) -> Array:
         """The likeliest label of each point or node. On a graph, `X` defaults to all nodes."""
         with self._campaign.lock:
-            likeliest = self.predict_proba(X).argmax(axis=1)
+            likeliest = self._campaign.predict(self._space.sites(X))
             return np.asarray(self.classes_[likeliest])
 
     def score(self, X: Any = None, y: Any = None) -> float:
@@ -145,7 +156,7 @@ class ActiveClassifier:
             known = truth != NO_ANSWER
             if not known.any():
                 raise ValueError("there are no labels to score against")
-            likeliest = self._campaign.predict_proba(sites[known]).argmax(axis=1)
+            likeliest = self._campaign.predict(sites[known])
         return float(np.mean(classes.order()[likeliest] == truth[known]))
 
     @property

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, Protocol
 
+import numpy as np
+
 from s2learn._labels import Column
 from s2learn._types import Array, Floats, Ints
 
@@ -53,6 +55,10 @@ class Strategy(ABC):
     @abstractmethod
     def predict_proba(self, sites: Array) -> Floats:
         """One row a site and one column a class code. It must not affect later asks."""
+
+    def predict(self, sites: Array, order: Ints) -> Ints:
+        """The place of each site's likeliest class in `order`, which lists the codes."""
+        return np.asarray(self.predict_proba(sites)[:, order].argmax(axis=1))
 
     @abstractmethod
     def cut_edges(self) -> Array:

@@ -45,7 +45,7 @@ def excess_risk(
     *,
     dimension: int | None = None,
     noise: Noise = 0.0,
-    methods: Iterable[str] = ("s2", "passive"),
+    methods: Iterable[str] = ("s2", "auto", "passive"),
     seeds: int = 10,
 ) -> pd.DataFrame:
     """Run each method afresh at each budget and seed, on the unit cube.
@@ -58,7 +58,7 @@ def excess_risk(
         Defaults to that of a `Boundary`, or to 2.
     noise
         The chance that an answer is another class: a rate, or a function from points to rates.
-        S² is told its mean.
+        S² is told its mean, and "auto" nothing.
     methods
         The learner's methods, and "passive": k nearest neighbours on uniform points, with the k
         that does best on the test points.
@@ -93,7 +93,10 @@ def excess_risk(
             wrong = _best_neighbour_vote(points, oracle(points), sample, stakes)
         else:
             learner = LatticeActiveClassifier(
-                dimension, method=method, noise=mean_rate, random_state=seed
+                dimension,
+                method=method,
+                noise=None if method == "auto" else mean_rate,
+                random_state=seed,
             )
             batch_size = min(budget, 10**6) if method == "random" else None
             learner.run(oracle, budget, vectorized=True, batch_size=batch_size, progress=False)

@@ -10,13 +10,13 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from s2learn._checks import whole_number
+from s2learn._core import MAX_DIMENSION
 from s2learn._labels import Column, label_column
 from s2learn._types import Array, Floats
 from s2learn.lattice.axes import Integer, Log
 
 Axis: TypeAlias = tuple[float, float]
 
-MAX_DIMENSION = 20
 MAX_INTEGER = 2**48
 ROUNDING = 1e-5  # of an axis's range: a told point this near a pending one is its answer
 

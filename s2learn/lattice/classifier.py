@@ -1,5 +1,6 @@
 """The public learner for boxes of parameters."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ from s2learn._types import Array, Floats, Ints, Seed
 from s2learn.campaign.learner import ActiveClassifier
 from s2learn.campaign.ledger import Ledger
 from s2learn.campaign.strategy import Strategy
+from s2learn.lattice.auto import Tracing
 from s2learn.lattice.boundary import crossings, polylines
 from s2learn.lattice.box import Axis, Box
+from s2learn.lattice.gap import largest_gap
 from s2learn.lattice.level import MAX_CELLS, Grid
 from s2learn.lattice.passive import UniformPoints
 from s2learn.lattice.s2 import FixedLattice, RefiningLattice
@@ -26,13 +29,14 @@ class LatticeActiveClassifier(ActiveClassifier):
         A dimension d for [0,1]^d, a list of `(low, high)`, or a dict from names to `(low, high)`,
         `Log(low, high)` or `Integer(low, high)`. With a dict, points are dicts and DataFrames.
     method
-        "s2" is the paper's algorithm, "random" the passive baseline, and "auto" the best that the
-        project knows.
+        "auto" traces the boundary with local smooth fits, and needs no settings. "s2" is the
+        paper's algorithm, and "random" the passive baseline.
     resolution
         The paper's w: the number of cells along each axis. Left at `None`, S² runs on finer and
-        finer lattices, and a known budget sizes the last one.
+        finer lattices, and a known budget sizes the last one. With it, "auto" means "s2".
     noise
-        The chance that an answer is wrong, in [0, 0.5).
+        The chance that an answer is wrong, in [0, 0.5). Left at `None`, "auto" works it out and
+        "s2" takes it as 0.
     random_state
         The same seed and the same calls give the same results.
 
@@ -72,6 +76,8 @@ class LatticeActiveClassifier(ActiveClassifier):
             return FixedLattice(grid, ledger, random, bisect=self.method != "random")
         if self.method == "random":
             return UniformPoints(self._box, self.noise, ledger, random)
+        if self.method == "auto":
+            return Tracing(self._box, self.noise, ledger, random)
         return RefiningLattice(self._box, self.noise, ledger, random, notes)
 
     @property
@@ -98,6 +104,48 @@ class LatticeActiveClassifier(ActiveClassifier):
         """Pairs of neighbouring cell centres whose known labels differ, shape (k, 2, d)."""
         return self._cut_sites()
 
+    @property
+    def noise_(self) -> float:
+        """The chance that an answer is wrong: as stated, or else as the answers suggest."""
+        with self._campaign.lock:
+            return self._model().noise_rate() if self.noise is None else self.noise
+
+    def estimate_error(self) -> float:
+        """The share of the volume that is probably misclassified.
+
+        It cannot see an island that no answer has touched: for that, see `largest_gap`.
+        """
+        with self._campaign.lock:
+            self._campaign.require_a_class()
+            model, strategy = self._model(), self._campaign.strategy
+            error = model.expected_error()
+            if strategy is model:
+                return error
+            sites = self._box.from_unit(
+                np.random.default_rng(0).random((2**17, self._box.dimension))
+            )
+            codes = np.arange(len(self._campaign.ledger.classes))
+            differs = np.mean(strategy.predict(sites, codes) != model.predict(sites, codes))
+            return float(np.hypot(error, differs))
+
+    def _model(self) -> Tracing:
+        """The default method's model of the answers, by which any method can be judged."""
+        strategy = self._campaign.strategy
+        if isinstance(strategy, Tracing):
+            return strategy
+        return Tracing(self._box, self.noise, self._campaign.ledger, np.random.default_rng(0))
+
+    def largest_gap(self) -> float:
+        """The radius of the largest ball without a label in it, where an island could still hide.
+
+        Each axis is scaled to length 1, and the ball's centre may be anywhere in the box.
+        """
+        with self._campaign.lock:
+            return largest_gap(self._box.to_unit(self._campaign.ledger.labelled()[0]))
+
+    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
+        return lambda: len(self._campaign.ledger.classes) > 0 and self.estimate_error() <= tolerance
+
     def boundary(self) -> Any:
         """The estimated boundary, in the user's units.
 
@@ -107,7 +155,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         box = self._box
 
         def classify(unit: Floats) -> Ints:
-            return np.asarray(self._campaign.predict_proba(box.from_unit(unit)).argmax(axis=1))
+            return self._campaign.predict(box.from_unit(unit))
 
         def in_units(unit: Floats) -> Any:
             points = box.from_unit(unit, rounded=False)

@@ -1,8 +1,8 @@
 """Pictures of learners and experiments. Each draws on the Matplotlib Axes given, or a new one."""
 
 from s2learn.plot.animation import animate
-from s2learn.plot.box import lattice, slices
+from s2learn.plot.box import lattice, probability, slices
 from s2learn.plot.network import graph
 from s2learn.plot.results import curves
 
-__all__ = ["animate", "curves", "graph", "lattice", "slices"]
+__all__ = ["animate", "curves", "graph", "lattice", "probability", "slices"]

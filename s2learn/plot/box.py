@@ -63,6 +63,35 @@ def lattice(
     return ax
 
 
+def probability(
+    learner: LatticeActiveClassifier,
+    ax: Axes | None = None,
+    *,
+    label: Any = None,
+    axes: Sequence[str | int] | None = None,
+    at: Mapping[Any, float] | None = None,
+) -> Axes:
+    """Shade the chance of the class `label` or, without one, that the prediction is wrong.
+
+    `axes` and `at` are as in `lattice`.
+    """
+    view = View(learner, axes, at)
+    x, y, points = view.pixels(PIXELS)
+    chances, classes = learner.predict_proba(points), learner.classes_.tolist()
+    if label is None:
+        shown, title, top = 1 - chances.max(axis=1), "chance of being wrong", 0.5
+    elif label in classes:
+        shown, title, top = chances[:, classes.index(label)], f"chance of {style.plain(label)}", 1
+    else:
+        raise ValueError(f"{label!r} is not one of the classes {classes}")
+    ax = style.axes_or_new(ax, (6.6, 5.6) if len(view.shown) == 2 else (7, 2.4))
+    view.frame(ax)
+    mesh = ax.pcolormesh(x, y, shown.reshape(len(y), len(x)), cmap="cividis", vmin=0, vmax=top)
+    mesh.set_rasterized(True)
+    ax.figure.colorbar(mesh, ax=ax, label=title, shrink=0.8)
+    return ax
+
+
 def slices(
     learner: LatticeActiveClassifier,
     panels: Sequence[Axes] | None = None,

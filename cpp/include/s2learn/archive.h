@@ -53,6 +53,8 @@ class Archive {
       transfer_bytes(&value, sizeof value);
     } else if constexpr (requires { value.serialize(*this); }) {
       value.serialize(*this);
+    } else if constexpr (requires { value.first; }) {
+      (*this)(value.first, value.second);
     } else if constexpr (requires { typename T::mapped_type; }) {
       transfer_map(value);
     } else if constexpr (requires { value.rows(); }) {

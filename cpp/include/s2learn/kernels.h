@@ -21,8 +21,15 @@ struct Kernels {
   double (*quadratic_form)(const double* a, const double* x, double* scratch, Size size);
   // y = A x
   void (*multiply)(const double* a, const double* x, double* y, Size rows, Size columns);
-  // A −= v vᵀ, which keeps a symmetric A exactly so
-  void (*downdate)(double* a, const double* v, Size size);
+  // y = Aᵀx, for a multiple of eight rows
+  void (*multiply_transposed)(const double* a, const double* x, double* y, Size rows, Size columns);
+  // x = L⁻¹x, for the first `size` columns of a lower triangle with a multiple of eight rows
+  void (*solve_lower)(const double* l, double* x, Size rows, Size size);
+  // A += u vᵀ
+  void (*add_outer)(double* a, const double* u, const double* v, Size rows, Size columns);
+  // k[i] = 1 + a correlation of x with row i of `points`: Matérn 1/2, 3/2 or 5/2, or Gaussian
+  void (*covariances)(const double* points, const double* x, double* k, Size rows, Size columns,
+                      int smoothness);
 };
 
 const Kernels& kernels();

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
-
 #include "s2learn/archive.h"
+#include "s2learn/dense.h"
 #include "s2learn/types.h"
 
 namespace s2learn {
-
-using Vector = Eigen::VectorXd;
-using Matrix = Eigen::MatrixXd;
-using VectorView = Eigen::Ref<const Vector>;
 
 // Online ridge regression, the model behind every stream sampler (Yang, Zhao, Zheng and Li, 2015,
 // equations 5 to 8). With d features and k outputs:
