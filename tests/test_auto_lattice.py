@@ -186,3 +186,21 @@ def test_degenerate_answers_give_finite_predictions(noise):
     points = np.vstack([np.full((150, 2), 0.25), clump, np.linspace([0, 0], [1, 0], 150)])
     learner = auto(noise=noise).fit(points, random.integers(3, size=450))
     np.testing.assert_allclose(learner.predict_proba(learner.ask(50)).sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lone_island_is_not_taken_for_noise(seed):
+    island = Boundary(2, lambda X: np.hypot(*(X - 0.6).T) < 0.12)
+    learner = auto(seed=seed).run(island, 400, tolerance=0.01)
+    assert error(learner, island) < 0.01
+    assert learner.noise_ == 0
+
+
+def test_it_does_not_settle_on_a_wrong_boundary_when_answers_there_are_coin_flips():
+    shape, ratios = Boundary(2, lambda X: X[:, 0] + X[:, 1] ** 2 > 0.8), []
+    for seed in range(8):
+        rate = lambda X: 0.5 * np.exp(-abs(X[:, 0] + X[:, 1] ** 2 - 0.8) / 0.05)  # noqa: E731
+        learner = auto(seed=seed).run(noisy(shape, rate, random_state=seed), 500, vectorized=True)
+        ratios.append(error(learner, shape) / learner.estimate_error())
+    assert max(ratios) < 10
+    assert np.median(ratios) < 3

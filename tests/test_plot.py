@@ -49,7 +49,7 @@ def test_users_names_and_units_are_shown_as_text():
 
 def test_probability():
     learner = LatticeActiveClassifier(2, random_state=0).run(BOUNDARIES["disc"], 30)
-    [mesh] = plot.probability(learner, label=True).collections
+    mesh = plot.probability(learner, label=True).collections[0]
     assert mesh.get_array()[200, 200] > 0.9 > 0.1 > mesh.get_array()[0, 0]
     assert 0.45 < plot.probability(learner).collections[0].get_array().max() <= 0.5
 

@@ -10,11 +10,11 @@ namespace {
 constexpr double kUsualFlip = 0.13;
 
 // Penalties, in nats.
-constexpr double kLengthPenalty = 1.5;     // × (log of length over the usual)²
-constexpr double kUnevennessPenalty = 14;  // × the squared spread of those logs over the axes
-constexpr double kFlipDriftPenalty = 6;    // × (log of flip rate over that of larger cells)²
-constexpr double kUnprovenNoisePenalty = 4;
-constexpr double kNoFlipsPenalty = 3;  // once noise is proven
+constexpr double kLengthPenalty = 1.5;       // × (log of length over the usual)²
+constexpr double kUnevennessPenalty = 14;    // × the squared spread of those logs over the axes
+constexpr double kFlipDriftPenalty = 6;      // × (log of flip rate over that of larger cells)²
+constexpr double kUnprovenNoisePenalty = 4;  // and twice that again for each check passed
+constexpr double kNoNoisePenalty = 3;        // once noise is proven
 constexpr double kBlurPenalty = 1.5;
 constexpr double kRoughestPenalty = 1;
 
@@ -33,8 +33,10 @@ void stretch(Shape& shape, double log_factor) {
 double noise_penalty(const Shape& shape, const FitContext& context) {
   double penalty = shape.blur > 0 ? kBlurPenalty : 0;
   if (context.noise.stated >= 0) return penalty;
-  if (context.noise.proven && shape.flip == 0) penalty += kNoFlipsPenalty;
-  if (!context.noise.proven && shape.noisy()) penalty += kUnprovenNoisePenalty;
+  if (context.noise.proven && !shape.noisy()) penalty += kNoNoisePenalty;
+  if (!context.noise.proven && shape.noisy()) {
+    penalty += kUnprovenNoisePenalty * (1 + (2 * context.noise.checks_passed));
+  }
   if (context.typical_flip > 0) {
     return penalty +
            (kFlipDriftPenalty * square(std::log((shape.flip + 0.01) / context.typical_flip)));
@@ -77,12 +79,14 @@ Shape vary_noise(const LatentField& field, std::span<const Example> examples, do
   const auto scaled_or_dropped = [&](double value) {
     return random.uniform() < 0.2 ? 0 : value * std::exp(0.8 * step);
   };
-  if (context.noise.stated >= 0 || random.uniform() < 0.4) {
-    // Blur starts to matter at the deviation that f has among the examples.
-    const double deviation =
-        std::sqrt(field.belief(examples[random.below(examples.size())].x).variance);
-    shape.blur = shape.blur == 0 ? 2 * deviation : scaled_or_dropped(shape.blur);
-    if (random.uniform() < 0.5) shape.flip *= random.uniform() < 0.5 ? 0 : 0.5;
+  if (context.noise.stated >= 0 || random.uniform() < 0.5) {
+    // Blur starts to matter at the deviation that f has among the examples. It can be far larger,
+    // if the fit has narrowed onto chance runs of answers.
+    const Point& x = examples[random.below(examples.size())].x;
+    const double least = std::sqrt(field.belief(x).variance);
+    const double fresh = least * std::pow(std::max(0.1 / least, 2.0), std::sqrt(random.uniform()));
+    shape.blur = shape.blur == 0 || random.uniform() < 0.3 ? fresh : scaled_or_dropped(shape.blur);
+    if (random.uniform() < 0.7) shape.flip *= random.uniform() < 0.6 ? 0 : 0.5;
   } else if (shape.flip > 0) {
     shape.flip = scaled_or_dropped(shape.flip);
   } else {

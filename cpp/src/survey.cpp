@@ -15,6 +15,8 @@ constexpr int kStops = 8;  // where the class is looked up along a line
 // Away from any boundary the field overstates its doubt, since it cannot know f's scale.
 constexpr double kSpotTrust = 0.5;
 
+constexpr double kProbing = 0.12;  // the share of noisy asks that are placed off the boundary
+
 // ∫ Φ(−|t|) dt: the volume in doubt about a boundary, in standard deviations of its position.
 constexpr double kBandWidth = 0.8;
 
@@ -173,7 +175,13 @@ void add_offers(const LatentField& field, std::span<const Doubt* const> doubts,
     if (!(best.gain > 0)) return;
     // The answers still to come will move the boundary by about this much, so a batch straddles it.
     const double unsettled = std::max(1 - (variances[chosen] / before[chosen]), 0.0);
-    const double offset = std::sqrt((0.5 * unsettled) + 0.01) * random.normal();
+    double offset = std::sqrt((0.5 * unsettled) + 0.01) * random.normal();
+    // Noise that grows towards the boundary looks like flips, unless some answers lie at every
+    // distance from it.
+    if (field.shape().noisy() && random.uniform() < kProbing) {
+      const double farthest = std::max(0.1 / std::sqrt(before[chosen]), 2.0);
+      offset = std::copysign(std::pow(farthest, random.uniform()), offset);
+    }
     for (int axis = 0; axis < kMaxDimension; ++axis)
       best.x[axis] += offset * doubts[chosen]->step[axis];
     offers.push_back(best);

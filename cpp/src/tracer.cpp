@@ -66,13 +66,15 @@ void Tracer::record(const Answer& answer) {
   const auto [distance, twin] = answered_.nearest(answer.x);
   NoiseRule noise = atlas_.noise();
   if (distance < 2 * kTwin && noise.stated < 0 && !noise.proven) {
-    if (answers_[twin].label != answer.label) {
+    if (answers_[twin].label == answer.label) {
+      ++noise.checks_passed;
+    } else {
       // Against several checks passed, one failure may be a pair that straddles the boundary.
-      atlas_.set_noise({-1, true, noise.possible || distance == 0});
-      checks_passed_ = kChecksToTrust / 2;
-    } else if (++checks_passed_ == kChecksToTrust) {
-      atlas_.set_noise({-1, false, false});
+      noise.proven = noise.possible || distance == 0;
+      noise.checks_passed = 0;
     }
+    noise.possible = noise.checks_passed < kChecksToTrust;
+    atlas_.set_noise(noise);
   }
   answered_.insert(answer.x, static_cast<int>(answers_.size()));
   answers_.push_back(answer);
@@ -88,7 +90,7 @@ void Tracer::pick_suspect(const Point& near) {
   const auto unchecked = [&](const Point& x) {
     return answered_.within(x, 2 * kTwin, 2).size() < 2;
   };
-  const bool due = checks_passed_ < 1.5 * std::log2(answers_.size() / 12.0);
+  const bool due = noise.checks_passed < 1.5 * std::log2(answers_.size() / 12.0);
   double least = 0.25;
   for (const Separator& separator : patch_at(near).separators()) {
     if (!due && !separator.field().shape().noisy()) continue;
@@ -252,14 +254,20 @@ void Tracer::write_chances(const Point& x, std::span<double> chances) const {
   require(std::ssize(chances) == class_count_ && class_count_ > 0, "wrong number of classes");
   std::ranges::fill(chances, 0);
   patch_at(x).write_chances(x, chances);
+  const double unseen = unseen_volume();
+  for (double& chance : chances) chance += unseen * ((1.0 / class_count_) - chance);
+}
+
+// Regions not yet met: likely while there is one class, and soon negligible after that.
+double Tracer::unseen_volume() const {
+  const double answers = static_cast<double>(answers_.size()) + 2;
+  return class_count_ < 2 ? 1 / answers : 1.5 / (answers * answers);
 }
 
 double Tracer::expected_error() const {
   Random random(0);
   const int lines = dimension() * std::max(8, 1000 / static_cast<int>(atlas_.pages().size()));
-  // Regions not yet met: likely while there is one class, and soon negligible after that.
-  const double answers = static_cast<double>(answers_.size()) + 2;
-  double sum = class_count_ < 2 ? 1 / answers : 1.5 / (answers * answers);
+  double sum = unseen_volume();
   for (const Atlas::Page& page : atlas_.pages()) {
     for (const Doubt& doubt : survey(page.patch, page.cell, domain_, lines, random))
       sum += doubt.weight;

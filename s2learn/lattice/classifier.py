@@ -144,7 +144,12 @@ class LatticeActiveClassifier(ActiveClassifier):
             return largest_gap(self._box.to_unit(self._campaign.ledger.labelled()[0]))
 
     def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
-        return lambda: len(self._campaign.ledger.classes) > 0 and self.estimate_error() <= tolerance
+        # One easy boundary can be settled long before the rest of the box has been looked at.
+        fewest = min(1 / tolerance, 100)
+        return lambda: (
+            len(self._campaign.ledger.labelled()[1]) >= fewest
+            and self.estimate_error() <= tolerance
+        )
 
     def boundary(self) -> Any:
         """The estimated boundary, in the user's units.

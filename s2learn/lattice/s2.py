@@ -17,7 +17,8 @@ from s2learn.lattice.passive import NeighbourVote
 FIRST_CELLS = 16
 MAX_CHOSEN_RESOLUTION = 2**22  # binds only in one dimension, where finer cells are nearly free
 EXPLORING = 0.2  # random cells asked once a level is traced, for each cell on its boundary
-COARSE_SHARE = 0.2  # of the budget left: the most that a level may cost unless it is the last
+COARSE_SHARE = 0.15  # of the budget left: the most that a level may cost unless it is the last
+CRUDE = 32  # a coarser level measures the boundary poorly, so the next may cost twice that share
 MARGIN = 1.16  # cells asked for each cell that turns out to be on the boundary
 
 
@@ -180,7 +181,10 @@ class RefiningLattice(FixedLattice):
         if self._budget is None or not boundary:
             return self._step()
         left = self._budget - len(self._ledger)
-        if self._cost(self._step(), boundary) < COARSE_SHARE * left:
+        share = COARSE_SHARE * (
+            2 if self.grid.resolution < CRUDE and self._box.dimension < 3 else 1
+        )
+        if self._cost(self._step(), boundary) < share * left:
             return self._step()
         resolutions = range(1, self._finest + 1)
         affordable = bisect_right(resolutions, float(left), key=lambda w: self._cost(w, boundary))

@@ -41,7 +41,9 @@ def lattice(
     """
     view = View(learner, axes, at)
     x, y, points = view.pixels(PIXELS)
-    predicted = learner.predict_proba(points).argmax(axis=1).reshape(len(y), len(x))
+    predicted = style.class_indices(learner.predict(points), learner.classes_).reshape(
+        len(y), len(x)
+    )
     ax = style.axes_or_new(ax, (6, 6.4) if len(view.shown) == 2 else (7, 2.4))
     view.frame(ax)
     classes = learner.classes_
@@ -73,7 +75,8 @@ def probability(
 ) -> Axes:
     """Shade the chance of the class `label` or, without one, that the prediction is wrong.
 
-    `axes` and `at` are as in `lattice`.
+    The boundary is dotted, answers are dots and failures are crosses. `axes` and `at` are as in
+    `lattice`.
     """
     view = View(learner, axes, at)
     x, y, points = view.pixels(PIXELS)
@@ -86,8 +89,15 @@ def probability(
         raise ValueError(f"{label!r} is not one of the classes {classes}")
     ax = style.axes_or_new(ax, (6.6, 5.6) if len(view.shown) == 2 else (7, 2.4))
     view.frame(ax)
-    mesh = ax.pcolormesh(x, y, shown.reshape(len(y), len(x)), cmap="cividis", vmin=0, vmax=top)
+    mesh = ax.pcolormesh(x, y, shown.reshape(len(y), len(x)), cmap="Oranges", vmin=0, vmax=top)
     mesh.set_rasterized(True)
+    history = learner.history_
+    places, near = view.project(history[list(view.bounds)].to_numpy(dtype=float))
+    failed = history["label"].isna().to_numpy()
+    ax.plot(*places[near & ~failed].T, ".", color="0.45", markersize=2)
+    ax.plot(*places[near & failed].T, "x", color=style.INK, markersize=4)
+    predicted = chances.argmax(axis=1).reshape(len(y), len(x))
+    _outline(ax, x, y, predicted, "estimated boundary", "dotted")
     ax.figure.colorbar(mesh, ax=ax, label=title, shrink=0.8)
     return ax
 

@@ -70,19 +70,22 @@ def draw_answers(
 
 
 def legend_below(ax: Axes) -> None:
-    handles, labels = ax.get_legend_handles_labels()
-    if not handles:
+    """Put the legend below the picture, or inside it if the figure would not make room."""
+    if not ax.get_legend_handles_labels()[0]:
         return
-    legend = ax.legend(
-        handles,
-        labels,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        borderaxespad=4.2 if ax.get_xlabel() else 0.5,
-        ncols=3,
-        fontsize="small",
-        frameon=False,
-    )
+    figure = ax.get_figure(root=True)
+    if figure is not None and figure.get_layout_engine() is not None:
+        gap = 4.2 if ax.get_xlabel() else 0.5
+        legend = ax.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=gap,
+            ncols=3,
+            fontsize="small",
+            frameon=False,
+        )
+    else:
+        legend = ax.legend(loc="upper right", fontsize="small")
     for handle in legend.legend_handles:
         if isinstance(handle, PathCollection):
             handle.set_sizes([24])

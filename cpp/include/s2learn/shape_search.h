@@ -10,9 +10,10 @@ namespace s2learn {
 
 // What may be assumed about wrong answers.
 struct NoiseRule {
-  double stated = -1;    // the flip rate, if the user gave one
-  bool possible = true;  // false once the answers are known to be exact
-  bool proven = false;   // two answers at one place have differed
+  double stated = -1;     // the flip rate, if the user gave one
+  bool possible = true;   // false once the answers are known to be exact
+  bool proven = false;    // two answers at one place have differed
+  int checks_passed = 0;  // pairs of answers at one place that agreed
 };
 
 struct FitContext {

@@ -47,7 +47,7 @@ class Tracer {
 
   void serialize(Archive& archive) {
     archive(domain_, atlas_, answers_, answered_, failed_, pending_, plans_, agenda_, suspect_,
-            random_, class_count_, checks_passed_, last_gain_, explored_);
+            random_, class_count_, last_gain_, explored_);
   }
 
  private:
@@ -70,6 +70,7 @@ class Tracer {
   void schedule(int page, double priority);
   [[nodiscard]] double distance_to_asked(const Point& x) const;
   [[nodiscard]] double success_chance(const Point& x) const;
+  [[nodiscard]] double unseen_volume() const;
   [[nodiscard]] bool askable(const Point& x) const;
   [[nodiscard]] const Patch& patch_at(const Point& x) const;
 
@@ -84,7 +85,6 @@ class Tracer {
   std::optional<Point> suspect_;
   Random random_;
   Label class_count_ = 0;
-  int checks_passed_ = 0;
   double last_gain_ = 1;  // of the latest ask on the boundary
   std::int64_t explored_ = 0;
 };
