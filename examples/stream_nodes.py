@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.datasets import load_digits
-from sklearn.neighbors import kneighbors_graph
 
-from s2learn import AGS, SelectiveSampler, plot
+from s2learn import AGS, SelectiveSampler, knn_graph, plot
 
 
 def main():
@@ -18,7 +17,7 @@ def main():
     options = parser.parse_args()
 
     images, digits = load_digits(return_X_y=True)
-    graph = kneighbors_graph(images, 10)
+    graph = knn_graph(images)
     stream = np.random.default_rng(0).permutation(len(digits))
     steps = np.arange(1, len(stream) + 1)
     samplers = {

@@ -7,6 +7,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 from s2learn.graphs.complexity import CutComplexity, cut_complexity
 from s2learn.graphs.graph import Graph
+from s2learn.graphs.neighbours import knn_graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
 from s2learn.lattice.axes import Integer, Log
 from s2learn.lattice.classifier import LatticeActiveClassifier
@@ -32,5 +33,6 @@ __all__ = [
     "SelectiveSampler",
     "SpectralBasis",
     "cut_complexity",
+    "knn_graph",
     "spectral_basis",
 ]

@@ -36,6 +36,7 @@ def test_links_lead_somewhere(page):
     [
         ("trace_boundary.py --noise 0.1 --gif", ["trace_boundary.gif", "trace_boundary.png"]),
         ("excess_risk.py --budgets 100 200 --seeds 1", ["excess_risk.png"]),
+        ("label_digits.py", ["label_digits.png"]),
         ("stream_nodes.py", ["stream_nodes.png"]),
     ],
 )

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "s2learn/archive.h"
+#include "s2learn/dense.h"
 
 namespace s2learn::bindings {
 
@@ -19,6 +20,11 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 template <class T>
 std::span<const T> view(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+inline Features rows(const Array<double>& features) {
+  require(features.ndim() == 2, "features must be a matrix");
+  return {features.data(), features.shape(0), features.shape(1)};
 }
 
 template <class T>
@@ -39,6 +45,7 @@ auto pickling() {
       [](const py::bytes& state) { return Archive::load<T>(std::string_view(state)); });
 }
 
+void bind_field(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_s2(py::module_& module);
 void bind_stream(py::module_& module);

@@ -13,11 +13,6 @@ namespace s2learn::bindings {
 
 namespace {
 
-Features rows(const Array<double>& features) {
-  require(features.ndim() == 2, "features must be a matrix");
-  return {features.data(), features.shape(0), features.shape(1)};
-}
-
 template <class Sampler>
 py::class_<Sampler> bind_sampler(py::module_& module, const char* name) {
   py::class_<Sampler> sampler(module, name);

@@ -2,6 +2,7 @@
 
 from s2learn.experiments.boundaries import BOUNDARIES, Boundary
 from s2learn.experiments.bounds import mistake_bounds
+from s2learn.experiments.labelling import compare_on_graph
 from s2learn.experiments.risk import excess_risk, noisy, theorem_rate
 from s2learn.experiments.statistics import slopes, summarize
 from s2learn.experiments.streams import (
@@ -17,6 +18,7 @@ __all__ = [
     "BOUNDARIES",
     "Boundary",
     "VolumeSample",
+    "compare_on_graph",
     "excess_risk",
     "mistake_bounds",
     "noisy",

@@ -27,6 +27,18 @@ def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
     return _from_matrix(graph, weight)
 
 
+def renamed(adjacency: Any, ids: Any) -> tuple[Array, Any]:
+    """Give a matrix's rows these ids, and put them in the graph's order."""
+    index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids), tupleize_cols=False)
+    if len(index) != adjacency.shape[0]:
+        raise ValueError(f"lengths differ: {adjacency.shape[0]} nodes and {len(index)} ids")
+    if index.has_duplicates:
+        raise ValueError(f"the id {index[index.duplicated()].tolist()[0]!r} is on several rows")
+    nodes, rank = _ordered(index.to_numpy())
+    order = np.argsort(rank)
+    return nodes, adjacency[order][:, order].sorted_indices()
+
+
 def check_size(nodes: int) -> None:
     if nodes == 0:
         raise ValueError("the graph has no nodes")
@@ -74,9 +86,7 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
 def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
     headless = list(table.columns) == list(range(table.shape[1]))
     if table.index.equals(table.columns) and not (headless and len(table) <= 3):
-        nodes, rank = _ordered(table.index.to_numpy())
-        order = np.argsort(rank)
-        return nodes, _from_matrix(table.to_numpy()[np.ix_(order, order)], weight)[1]
+        return renamed(_from_matrix(table.to_numpy(), weight)[1], table.index)
 
     names = [str(name).strip().lower() for name in table.columns]
     weight_column = None

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from s2learn._types import Array
-from s2learn.graphs.convert import convert
+from s2learn.graphs.convert import convert, renamed
 from s2learn.graphs.nodes import NodeIndex
 
 
@@ -21,6 +21,8 @@ class Graph:
         `Graph`. It is never changed.
     weight
         The edge attribute or column that holds the weights. `None` ignores weights.
+    nodes
+        Ids for the rows of a matrix, in place of 0…n−1.
 
     Attributes
     ----------
@@ -37,14 +39,18 @@ class Graph:
     (['a', 'b', 'c'], 4)
     """
 
-    def __init__(self, graph: Any, *, weight: Hashable | None = "weight") -> None:
+    def __init__(
+        self, graph: Any, *, weight: Hashable | None = "weight", nodes: Any = None
+    ) -> None:
         if isinstance(graph, Graph):
-            nodes, adjacency = graph.nodes, graph.adjacency
+            ids, adjacency = graph.nodes, graph.adjacency
             if weight is None:
                 adjacency = adjacency.sign()
         else:
-            nodes, adjacency = convert(graph, weight)
-        self.index = NodeIndex(nodes)
+            ids, adjacency = convert(graph, weight)
+        if nodes is not None:
+            ids, adjacency = renamed(adjacency, nodes)
+        self.index = NodeIndex(ids)
         self.adjacency: Any = adjacency
 
     @property

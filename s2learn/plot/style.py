@@ -12,6 +12,7 @@ from s2learn._types import Array, Floats, Ints
 
 # Okabe and Ito's colour-blind-safe set. Markers differ too, so colour is never the only cue.
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#999999"]
+COLOURS += ["#332288", "#882255"]  # from Paul Tol's, so that ten digits each get their own
 MARKERS = "os^Dv<>"
 INK = "#1a1a1a"
 MAX_LEGEND_CLASSES = 16

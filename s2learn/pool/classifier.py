@@ -1,5 +1,6 @@
 """The public learner for graphs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,16 @@ from s2learn.campaign.learner import ActiveClassifier
 from s2learn.campaign.ledger import Ledger
 from s2learn.campaign.strategy import Strategy
 from s2learn.graphs.graph import Graph
+from s2learn.pool.auto import CoverThenCut
+from s2learn.pool.passive import RandomNodes
 from s2learn.pool.s2 import GraphS2
 from s2learn.pool.space import NodeSpace
+
+STRATEGIES: dict[str, Callable[..., Strategy]] = {
+    "auto": CoverThenCut,
+    "s2": GraphS2,
+    "random": RandomNodes,
+}
 
 
 class GraphActiveClassifier(ActiveClassifier):
@@ -22,11 +31,12 @@ class GraphActiveClassifier(ActiveClassifier):
     graph
         An adjacency matrix, a NetworkX graph, a DataFrame of edges or a `Graph`.
     method
-        "s2" is the paper's algorithm, "random" the passive baseline, and "auto" the best that the
-        project knows.
+        "auto" covers the graph and then attacks the boundary, with no settings. "s2" is the paper's
+        algorithm, and "random" the passive baseline, which predicts as "auto" does.
     noise
         The chance that an answer is wrong, in [0, 0.5). With "s2", a node is then labelled by the
-        majority of repeated answers. Without it, a told label is final.
+        majority of repeated answers; otherwise its neighbours may overrule it. Without it,
+        a told label is final.
     random_state
         The same seed and the same calls give the same results.
 
@@ -62,9 +72,7 @@ class GraphActiveClassifier(ActiveClassifier):
     def _make_strategy(
         self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]
     ) -> Strategy:
-        return GraphS2(
-            self._graph, ledger, random, noise=self.noise, bisect=self.method != "random"
-        )
+        return STRATEGIES[self.method](self._graph, ledger, random, noise=self.noise)
 
     def _check_consistent(self, sites: Array, labels: Column, ledger: Ledger) -> None:
         if self.noise:

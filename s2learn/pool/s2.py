@@ -1,4 +1,4 @@
-"""The paper's S² on a graph, and its passive baseline."""
+"""The paper's S² on a graph."""
 
 import numpy as np
 
@@ -21,13 +21,13 @@ class GraphS2(Strategy):
         random: np.random.Generator,
         *,
         noise: float | None,
-        bisect: bool,
+        bisect: bool = True,
     ) -> None:
         self._adjacency = graph.adjacency
         self._ledger = ledger
         self._core = _core.GraphS2(
             _core.Adjacency(graph.adjacency.indptr, graph.adjacency.indices),
-            votes=votes_for(noise if bisect else None, len(graph) / FAILURE_CHANCE),
+            votes=votes_for(noise, len(graph) / FAILURE_CHANCE),
             blanks=1,
             in_flight=1,
             bisect=bisect,
@@ -49,9 +49,12 @@ class GraphS2(Strategy):
 
     def predict_proba(self, sites: Array) -> Floats:
         if self._chances is None:
-            nodes, codes, _ = self._core.standings().T
-            self._chances = harmonic(self._adjacency, nodes, codes, len(self._ledger.classes))
+            self._chances = self._complete()
         return np.asarray(self._chances[sites])
+
+    def _complete(self) -> Floats:
+        nodes, codes, _ = self._core.standings().T
+        return harmonic(self._adjacency, nodes, codes, len(self._ledger.classes))
 
     def cut_edges(self) -> Array:
         return self._core.cut_edges()

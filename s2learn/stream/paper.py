@@ -13,7 +13,7 @@ from s2learn._labels import NO_ANSWER, Classes, Column, label_column
 from s2learn._types import Array, Floats, Ints, Seed
 from s2learn.graphs.graph import Graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
-from s2learn.stream.sampler import StreamSampler, checked_basis, is_basis, positive_values
+from s2learn.stream.sampler import StreamSampler, checked_basis, is_basis
 
 RANK = 100
 MAX_CHOSEN_RANK = 500
@@ -44,7 +44,7 @@ class PaperSampler(StreamSampler):
         mu, seed = number_in(mu, "mu", POSITIVE), draw_seed(random_state)
         known = _checked_classes(classes)
         basis = _basis_of(graph_or_basis)
-        features, prior = basis.vectors, mu * positive_values(basis)
+        features, prior = basis.vectors, mu * _positive_values(basis)
         if baseline:
             features = np.column_stack([features / np.sqrt(prior / mu), np.ones(len(features))])
             prior = np.full(features.shape[1], mu)
@@ -95,6 +95,15 @@ def _basis_of(graph_or_basis: Any) -> SpectralBasis:
             stacklevel=4,
         )
     return basis
+
+
+def _positive_values(basis: SpectralBasis) -> Floats:
+    """The eigenvalues, with each zero replaced by the smallest positive one.
+
+    A zero would make A singular, and dropping its constant vector doubles the error.
+    """
+    positive = basis.values > 1e-13 * basis.values.max()
+    return np.where(positive, basis.values, basis.values[positive].min() if positive.any() else 1)
 
 
 def _checked_classes(classes: Any) -> Classes:

@@ -107,12 +107,3 @@ def checked_basis(basis: Any) -> SpectralBasis:
     if values.min() < -1e-8 * max(values.max(), 1):
         raise ValueError(f"the basis has the negative eigenvalue {values.min():g}")
     return SpectralBasis(values, vectors, nodes)
-
-
-def positive_values(basis: SpectralBasis) -> Floats:
-    """The eigenvalues, with each zero replaced by the smallest positive one.
-
-    A zero would make A singular, and dropping its constant vector doubles the error.
-    """
-    positive = basis.values > 1e-13 * basis.values.max()
-    return np.where(positive, basis.values, basis.values[positive].min() if positive.any() else 1)

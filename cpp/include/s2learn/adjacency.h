@@ -17,6 +17,8 @@ class Adjacency {
 
   [[nodiscard]] Node size() const { return static_cast<Node>(offsets_.size()) - 1; }
 
+  [[nodiscard]] std::size_t entries() const { return neighbours_.size(); }
+
   template <class Visit>
   void for_each_neighbour(Node node, const Visit& visit) const {
     const std::int64_t end = offsets_[node + 1];

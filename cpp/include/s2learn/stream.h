@@ -1,16 +1,12 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <span>
 
+#include "s2learn/dense.h"
 #include "s2learn/types.h"
 
 namespace s2learn {
-
-// One row a node. The caller owns it, and passes the same one to every call of a sampler.
-using Features =
-    Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
 
 struct Decision {
   Label prediction;

@@ -1,0 +1,40 @@
+#include <pybind11/eigen.h>
+
+#include "bindings.h"
+#include "s2learn/field_chooser.h"
+
+namespace s2learn::bindings {
+
+void bind_field(py::module_& module) {
+  py::class_<Diffusion>(module, "Diffusion")
+      .def(py::init([](const Adjacency& graph, const Array<float>& shares) {
+        return Diffusion(graph, view(shares));
+      }))
+      .def("smooth",
+           [](const Diffusion& self, const Scores& field, const Array<Label>& told, int steps) {
+             return without_gil([&] { return self.smooth(field, view(told), steps); });
+           })
+      .def(pickling<Diffusion>());
+
+  py::class_<FieldChooser>(module, "FieldChooser")
+      .def(py::init(
+          [](const Diffusion& pool, const Array<double>& degrees, Index rank, std::uint64_t seed) {
+            return FieldChooser(pool, view(degrees), rank, seed);
+          }))
+      .def("ask",
+           [](FieldChooser& self, const Array<double>& pool, const Array<double>& pending,
+              std::size_t count) {
+             return to_array(
+                 without_gil([&] { return self.ask(rows(pool), rows(pending), count); }));
+           })
+      .def("tell",
+           [](FieldChooser& self, const Array<double>& features, const Array<Node>& places,
+              const Array<Label>& labels) {
+             without_gil([&] { self.tell(rows(features), view(places), view(labels)); });
+           })
+      .def("set_pending", [](FieldChooser& self, const Array<Node>& places,
+                             bool pending) { self.set_pending(view(places), pending); })
+      .def(pickling<FieldChooser>());
+}
+
+}  // namespace s2learn::bindings
