@@ -5,13 +5,17 @@ import pkgutil
 # In a checkout this folder hides the installed package, which holds the compiled core.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
+from s2learn.campaign.journal import JournalError
+from s2learn.campaign.sheets import Receipt
 from s2learn.graphs.complexity import CutComplexity, cut_complexity
 from s2learn.graphs.graph import Graph
 from s2learn.graphs.neighbours import knn_graph
+from s2learn.graphs.read import read_graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
 from s2learn.lattice.axes import Integer, Log
 from s2learn.lattice.classifier import LatticeActiveClassifier
 from s2learn.pool.classifier import GraphActiveClassifier
+from s2learn.reopen import load
 from s2learn.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
 from s2learn.stream.selective import SelectiveSampler
 
@@ -28,11 +32,15 @@ __all__ = [
     "Graph",
     "GraphActiveClassifier",
     "Integer",
+    "JournalError",
     "LatticeActiveClassifier",
     "Log",
+    "Receipt",
     "SelectiveSampler",
     "SpectralBasis",
     "cut_complexity",
     "knn_graph",
+    "load",
+    "read_graph",
     "spectral_basis",
 ]

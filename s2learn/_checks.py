@@ -58,8 +58,11 @@ def draw_seed(random_state: Seed) -> int:
 
 def check_memory(floats: float, what: str) -> None:
     """Refuse work that cannot fit, before the system starts swapping or kills the process."""
-    needed, total = 8 * floats / 2**30, psutil.virtual_memory().total / 2**30
+    limits = [psutil.virtual_memory().total]
+    if hasattr(psutil, "RLIMIT_AS"):  # a cap on this process, as a cluster's scheduler may set
+        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+    needed, total = 8 * floats / 2**30, min(limit for limit in limits if limit > 0) / 2**30
     if needed > total:
         raise ValueError(
-            f"{what} needs about {needed:,.0f} GiB of memory, and this machine has {total:,.0f}"
+            f"{what} needs about {needed:,.0f} GiB of memory, past the limit of {total:,.0f} here"
         )

@@ -74,6 +74,12 @@ class Classes:
             codes = [classes._codes[label] for label in labels]
         return np.array(codes, dtype=np.int32), classes
 
+    def plain(self, values: Column) -> list[Label | None]:
+        """`values` checked, and as the labels that they stand for."""
+        codes, classes = self.encode(values)
+        labels = [*classes.labels, None]
+        return [labels[code] for code in codes.tolist()]
+
     def _extended(self, labels: list[Label | None]) -> "Classes":
         classes = Classes()
         classes.labels = [x for x in dict.fromkeys([*self.labels, *labels]) if x is not None]

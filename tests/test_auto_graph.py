@@ -99,9 +99,21 @@ def test_small_components_get_attention_in_proportion():
     pieces = [nx.barabasi_albert_graph(2000, 3, seed=0), nx.path_graph(15), nx.empty_graph(500)]
     labels = np.repeat([0, 1, 2], [2000, 15, 500])
     learner = auto(nx.disjoint_union_all(pieces)).run(labels.take, 40)
-    assert np.bincount(learner.history_["label"], minlength=3).tolist() == [39, 1, 0]
+    counts = np.bincount(learner.history_["label"])
+    assert (counts[0] > 33, counts[1]) == (True, 1)
+    assert learner.score(y=labels) > 0.79
     assert learner.predict([2000, 2014]).tolist() == [1, 1]
     assert len(learner.run(labels.take, 10**4, batch_size=500).history_) == len(labels)
+
+
+def test_a_mass_of_isolated_nodes_is_sampled():
+    graph = nx.disjoint_union(nx.barabasi_albert_graph(500, 3, seed=0), nx.empty_graph(800))
+    assert auto(graph).run(lambda node: node >= 500, 20).score(y=np.arange(1300) >= 500) == 1
+
+
+def test_equal_components_are_each_asked_once():
+    labels = np.arange(500) // 5 % 3
+    assert auto(nx.caveman_graph(100, 5)).run(labels.take, 105).score(y=labels) > 0.98
 
 
 def test_a_batch_is_not_redundant():

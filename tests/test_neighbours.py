@@ -27,11 +27,12 @@ def test_neither_scale_nor_offset_matters():
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_copies_hang_on_their_original(form):
+def test_copies_are_joined_to_one_another(form):
     graph = knn_graph(form(np.vstack([POINTS, np.tile(POINTS[7], (50, 1))])))
     assert (graph.adjacency[:300, :300] != knn_graph(form(POINTS)).adjacency).nnz == 0
-    assert graph.adjacency[300:].nonzero()[1].tolist() == [7] * 50
-    assert knn_graph(form(np.zeros((4, 2))), metric="cosine").adjacency.nnz == 6
+    assert set(graph.adjacency[300:].nonzero()[1]) == {7, *range(300, 350)}
+    assert graph.adjacency[300:].sum(axis=1).min() > 5
+    assert knn_graph(form(np.zeros((4, 2))), metric="cosine").adjacency[[0]].nnz == 3
 
 
 def test_a_dataframes_index_names_the_nodes():

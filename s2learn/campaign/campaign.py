@@ -1,6 +1,6 @@
 """Keeps a ledger and a strategy in step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,18 +12,23 @@ from s2learn.campaign.ledger import Ledger, keys_of
 from s2learn.campaign.strategy import Space, Strategy
 
 StrategyFactory: TypeAlias = Callable[[Ledger, np.random.Generator, dict[str, int]], Strategy]
+Check: TypeAlias = Callable[[Array, Column, Ledger], None]  # raises if answers contradict a ledger
 
 
 class Campaign(Locked):
     """A learner's state, and every change to it, in terms of sites that are already checked."""
 
-    def __init__(self, space: Space, make_strategy: StrategyFactory, seed: int) -> None:
+    def __init__(
+        self, space: Space, make_strategy: StrategyFactory, check: Check, seed: int
+    ) -> None:
         super().__init__()
         self.space = space
         self.ledger = Ledger(space.no_sites())
         self._make_strategy = make_strategy
+        self._check = check
         self._seed = seed
         self._asks = 0
+        self.inherited = space.no_sites()  # asks that an earlier process left pending
         self._notes: dict[str, int] = {}
         self._strategy: Strategy | None = None
 
@@ -51,6 +56,12 @@ class Campaign(Locked):
                 self._discard_strategy()
                 raise
             return batches[1] if len(batches) == 2 else np.concatenate(batches)
+
+    def accept(self, sites: Array, labels: Column) -> None:
+        """Take answers from the user, who unlike the run loop may repeat or contradict others."""
+        with self.lock:
+            self._check(sites, labels, self.ledger)
+            self.tell(sites, labels)
 
     def tell(self, sites: Array, labels: Column) -> Ints:
         """Check the labels, record them and return their codes."""
@@ -81,22 +92,34 @@ class Campaign(Locked):
     def restart(self, sites: Array, labels: Column) -> None:
         with self.lock:
             Classes().encode(labels)
+            self._check(sites, labels, Ledger(self.space.no_sites()))
             self.ledger = Ledger(self.space.no_sites())
             self._strategy, self._notes, self._asks = None, {}, 0
             self.tell(sites, labels)
 
     def forget(self, sites: Array) -> None:
         with self.lock:
-            told = keys_of(self.ledger.sites)
-            unwanted = set(keys_of(sites))
-            for row in np.flatnonzero(~_among(keys_of(sites), set(told))):
-                originals = self.space.stand_ins(sites[[row]], self.ledger.sites)
-                if not len(originals):
-                    site = self.space.present_each(sites[[row]])[0]
-                    raise ValueError(f"there is no answer at {site!r} to forget")
-                unwanted.update(keys_of(originals))
-            self._discard_strategy()
-            self.ledger.keep_only(~_among(told, unwanted))
+            self._keep_only(~_among(keys_of(self.ledger.sites), self._answered_at(sites)))
+
+    def _answered_at(self, sites: Array) -> set[Hashable]:
+        """The keys of the answers that these sites stand for."""
+        told = self.ledger.sites
+        strays = sites[~_among(keys_of(sites), set(keys_of(told)))]
+        places = self.space.stand_ins(strays, told)
+        if (places < 0).any():
+            site = self.space.present_each(strays[places < 0])[0]
+            raise ValueError(f"there is no answer at {site!r} to forget")
+        return {*keys_of(sites), *keys_of(told[places])}
+
+    def _keep_only(self, kept: Array) -> None:
+        self._discard_strategy()
+        self.ledger.keep_only(kept)
+
+    def claim(self) -> None:
+        """Get ready to write, where other processes could have."""
+
+    def close(self) -> None:
+        """Let go of any file."""
 
     def predict_proba(self, sites: Array) -> Floats:
         """One column a class, by ascending label."""
@@ -124,7 +147,9 @@ class Campaign(Locked):
         matched = np.array(found)
         released: Array = sites[matched]
         if self.ledger.has_pending:
-            originals = self.space.stand_ins(sites[~matched], self.ledger.pending)
+            pending = self.ledger.pending
+            places = self.space.stand_ins(sites[~matched], pending)
+            originals = pending[places[places >= 0]]
             released = np.concatenate([released, originals[self.ledger.release(originals)]])
         return released
 

@@ -1,6 +1,9 @@
 """The verbs that every learner has."""
 
 from collections.abc import Callable
+from concurrent.futures import Executor
+from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +11,15 @@ import pandas as pd
 
 from s2learn._checks import draw_seed, number_in, one_of, whole_number
 from s2learn._labels import NO_ANSWER, Classes, Column
-from s2learn._types import Array, Floats, Seed
+from s2learn._types import Array, FilePath, Floats, Seed
 from s2learn.campaign.campaign import Campaign
-from s2learn.campaign.driver import MAX_BATCH, Driver, Oracle
+from s2learn.campaign.driver import MAX_BATCH, Oracle, Plan, SerialDriver
+from s2learn.campaign.journal import Journal
+from s2learn.campaign.journalled import JournalledCampaign
 from s2learn.campaign.ledger import Ledger
+from s2learn.campaign.parallel import ParallelDriver
+from s2learn.campaign.sheets import Receipt, tell_sheet, write_sheet
+from s2learn.campaign.storage import StoredGraph, open_for_writing
 from s2learn.campaign.strategy import Space, Strategy
 
 METHODS = ("auto", "s2", "random")
@@ -27,7 +35,33 @@ class ActiveClassifier:
         self._space = space
         self._method = one_of(method, "method", METHODS)
         self._noise = None if noise is None else number_in(noise, "noise", "[0, 0.5)")
-        self._campaign = Campaign(space, self._make_strategy, draw_seed(random_state))
+        seed = draw_seed(random_state)
+        self._settings: dict[str, Any] = {
+            "method": self._method,
+            "noise": self._noise,
+            "random_state": int(random_state) if isinstance(random_state, Integral) else None,
+            "seed": seed,
+        }
+        self._campaign = Campaign(space, self._make_strategy, self._check_consistent, seed)
+
+    def _keep_journal(
+        self, path: FilePath, settings: dict[str, Any], graph: StoredGraph | None = None
+    ) -> None:
+        journal = open_for_writing(Path(path), settings | self._settings, graph)
+        self._attach(journal, rerun=True)
+
+    def _attach(self, journal: Journal, *, rerun: bool) -> None:
+        self._campaign = JournalledCampaign(self._campaign, journal, rerun=rerun)
+
+    def close(self) -> None:
+        """Close the journal, if there is one. The learner can still predict."""
+        self._campaign.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _make_strategy(
         self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]
@@ -70,18 +104,56 @@ class ActiveClassifier:
         A label is a boolean, an integer or a string. `None` or NaN means that no answer is to be
         had: it counts towards the budget, but is never a class and is not asked again.
         """
-        sites, labels = self._labelled_sites(X, y)
-        with self._campaign.lock:
-            self._check_consistent(sites, labels, self._campaign.ledger)
-            self._campaign.tell(sites, labels)
+        self._campaign.accept(*self._labelled_sites(X, y))
         return self
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Forget every earlier answer and pending ask, then `tell`."""
-        sites, labels = self._labelled_sites(X, y)
-        self._check_consistent(sites, labels, Ledger(self._space.no_sites()))
-        self._campaign.restart(sites, labels)
+        """Forget every earlier answer and pending ask, then `tell`.
+
+        With a journal it is refused if it would discard answers, unless it repeats the `fit` with
+        which the journal began.
+        """
+        self._campaign.restart(*self._labelled_sites(X, y))
         return self
+
+    def ask_file(self, path: FilePath, n: int | None = 1) -> int:
+        """Ask `n` more, and write them to a new CSV file with an `id` and an empty `label` each.
+
+        With `n=None` it writes everything that is already pending. It needs a journal, and returns
+        the number of rows.
+        """
+        campaign, path = self._journalled(), Path(path)
+        if path.exists():
+            raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
+        with campaign.lock:
+            if n is None:
+                write_sheet(campaign, path, asks := campaign.pending_asks())
+                return len(asks)
+            sites = campaign.ask(whole_number(n, "n", 1, MAX_BATCH))
+            try:
+                if len(sites):
+                    write_sheet(campaign, path, campaign.pending_asks()[-len(sites) :])
+            except BaseException:
+                campaign.release(sites)
+                raise
+        return len(sites)
+
+    def tell_file(self, path: FilePath) -> Receipt:
+        """Take the answers in a CSV file: all of them or, if a row is at fault, none.
+
+        The file is one from `ask_file`, partly filled or with rows of your own. A blank label stays
+        pending, and `skip` means no answer. A row told before changes nothing, unless its label
+        differs, which corrects it. It needs a journal.
+        """
+        campaign = self._journalled()
+        with campaign.lock:
+            campaign.claim()
+            return tell_sheet(campaign, Path(path), noisy=bool(self.noise))
+
+    def _journalled(self) -> JournalledCampaign:
+        if not isinstance(self._campaign, JournalledCampaign):
+            raise ValueError("files of asks and answers need a journal, which keeps their ids")
+        return self._campaign
 
     def forget(self, X: Any) -> Self:
         """Withdraw the answers at `X`, so that a slip can be corrected or a failure retried."""
@@ -90,7 +162,11 @@ class ActiveClassifier:
 
     def release(self, X: Any = None) -> Self:
         """Make pending points or nodes askable again: those in `X`, or all of them."""
-        self._campaign.release(self._campaign.ledger.pending if X is None else self._space.sites(X))
+        with self._campaign.lock:
+            self._campaign.claim()
+            self._campaign.release(
+                self._campaign.ledger.pending if X is None else self._space.sites(X)
+            )
         return self
 
     def run(
@@ -100,8 +176,10 @@ class ActiveClassifier:
         *,
         batch_size: int | None = None,
         vectorized: bool = False,
+        executor: Executor | None = None,
         progress: bool | None = None,
         tolerance: float | None = None,
+        on_error: str = "raise",
     ) -> Self:
         """Ask and tell until the learner holds `budget` answers, or nothing is left to ask.
 
@@ -118,10 +196,16 @@ class ActiveClassifier:
             How many to ask at once. `None` makes one decision at a time, which needs the fewest.
         vectorized
             Give the oracle each batch in one call, in the form that `ask` returns.
+        executor
+            A `concurrent.futures.Executor` on which to call the oracle. `batch_size` calls are kept
+            in flight, and a new point is asked as each answer returns.
         progress
             Show a progress bar. By default one shows on long runs in a terminal or notebook.
         tolerance
             In a box: stop early, once `estimate_error()` is at most this.
+        on_error
+            "raise" stops the run at an exception in the oracle, once the answers in flight are
+            recorded. "skip" logs it, records no answer and goes on.
         """
         if not callable(oracle):
             raise TypeError(f"the oracle must be a function, not {type(oracle).__name__}")
@@ -131,8 +215,22 @@ class ActiveClassifier:
         done = None
         if tolerance is not None:
             done = self._stopping_rule(number_in(tolerance, "tolerance", "(0, 1)"))
-        driver = Driver(self._campaign, oracle, budget, vectorized=vectorized, done=done)
-        driver.run(batch_size, progress)
+        if executor is not None and not hasattr(executor, "submit"):
+            raise TypeError(f"executor must be an Executor, not {type(executor).__name__}")
+        if hasattr(
+            executor, "get_executor"
+        ):  # a Dask client, whose own futures are of another kind
+            executor = executor.get_executor()  # type: ignore[union-attr]
+        if executor is not None and batch_size is None:
+            raise ValueError("an executor needs a batch_size: the number of calls in flight")
+        skip = one_of(on_error, "on_error", ("raise", "skip")) == "skip"
+        plan = Plan(oracle, budget, batch_size, vectorized, skip, done, progress)
+        driver = (
+            SerialDriver(self._campaign, plan)
+            if executor is None
+            else ParallelDriver(self._campaign, plan, executor)
+        )
+        driver.run()
         return self
 
     def predict_proba(self, X: Any = None) -> Floats:

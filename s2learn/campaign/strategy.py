@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from s2learn._labels import Column
+from s2learn._tables import Table
 from s2learn._types import Array, Floats, Ints
 
 
@@ -29,8 +30,14 @@ class Space(Protocol):
     def columns(self, sites: Array) -> dict[str, Array]:
         """Sites as the columns of a table."""
 
-    def stand_ins(self, sites: Array, among: Array) -> Array:
-        """The sites in `among` that some of `sites` are rounded copies of."""
+    def stand_ins(self, sites: Array, among: Array) -> Ints:
+        """For each site, the row of `among` that it is a rounded copy of, or −1."""
+
+    def read_rows(self, table: Table, asked: Array) -> Array:
+        """The sites in a user's table. One that is an ask to the digits shown is that ask."""
+
+    def check_rows(self, table: Table, sites: Array) -> None:
+        """Raise unless the table shows these sites, as far as it shows any."""
 
 
 class Strategy(ABC):

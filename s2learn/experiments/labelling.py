@@ -51,5 +51,5 @@ def compare_on_graph(
                 answers.take, budget, batch_size=batch_size, vectorized=True, progress=False
             )
             accuracy = np.mean(learner.predict()[known] == truth[known])
-            rows.append((method, budget, seed, accuracy, 1 - accuracy))
+            rows.append((method, min(budget, len(graph)), seed, accuracy, 1 - accuracy))
     return pd.DataFrame(rows, columns=["method", "answers", "seed", "accuracy", "error"])

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from s2learn._checks import check_memory
 from s2learn._core import MAX_NODES
 from s2learn._types import Array, Floats, Ints
 
@@ -23,7 +24,7 @@ def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
     if isinstance(graph, pd.DataFrame):
         return _from_table(graph, weight)
     if isinstance(graph, str | os.PathLike):
-        raise TypeError(f"expected a graph, not the path {str(graph)!r}")
+        raise TypeError(f"expected a graph, not the path {str(graph)!r}; use read_graph")
     return _from_matrix(graph, weight)
 
 
@@ -44,6 +45,7 @@ def check_size(nodes: int) -> None:
         raise ValueError("the graph has no nodes")
     if nodes > MAX_NODES:
         raise ValueError(f"the graph has {nodes:,} nodes; the limit is {MAX_NODES:,}")
+    check_memory(6 * nodes, f"a graph of {nodes:,} nodes")
 
 
 def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
@@ -58,7 +60,7 @@ def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
             f"an adjacency matrix must be square, not of shape {matrix.shape}; "
-            "pass a list of edges as a DataFrame"
+            "pass edges as a DataFrame, and features through knn_graph"
         )
     if matrix.dtype.kind not in "biuf":
         raise ValueError(f"weights must be real numbers, not {matrix.dtype}")
@@ -97,7 +99,7 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
     elif weight is not None and headless and len(names) == 3:
         weight_column = 2
 
-    source, target = (table.iloc[:, column] for column in _end_columns(names))
+    source, target = (table.iloc[:, column] for column in end_columns(names))
     missing = (source.isna() | target.isna()).to_numpy()
     if missing.any():
         raise ValueError(f"the edge in row {table.index[missing.argmax()]} lacks a node")
@@ -106,12 +108,14 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
         np.column_stack([source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype)]).ravel()
     )
     check_size(len(ids))
+    if ids.dtype.kind == "f" and (ids % 1).any():
+        raise ValueError("the table's nodes are fractions; if it holds features, use knn_graph")
     nodes, rank = _ordered(ids)
     weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
     return nodes, _adjacency(nodes, rank[ends[::2]], rank[ends[1::2]], weights)
 
 
-def _end_columns(names: list[str]) -> list[int]:
+def end_columns(names: list[str]) -> list[int]:
     for pair in END_COLUMNS:
         if set(pair) <= set(names):
             return [names.index(name) for name in pair]

@@ -19,8 +19,8 @@ def knn_graph(X: Any, k: int = 10, metric: str = "euclidean") -> Graph:
     """Join each row of a table to its `k` nearest.
 
     An edge's weight is exp(−d² / (σᵢσⱼ)), where σᵢ is the distance from row i to its k-th
-    neighbour, so dense and sparse regions are joined alike. Copies of a row are joined to the
-    first of them, and do not count among the k.
+    neighbour, so dense and sparse regions are joined alike. Copies of a row are joined to one
+    another, and do not count among the k.
 
     Parameters
     ----------
@@ -51,9 +51,10 @@ def knn_graph(X: Any, k: int = 10, metric: str = "euclidean") -> Graph:
     distinct = np.flatnonzero(originals == np.arange(len(originals)))
     sources, targets, weights = _weighted_edges(rows[distinct], min(k, len(distinct) - 1))
 
-    size = len(originals)
-    edges = (np.append(distinct[sources], np.arange(size)), np.append(distinct[targets], originals))
-    matrix = sparse.coo_array((np.append(weights, np.ones(size)), edges), shape=(size, size))
+    copies, twins = _among_copies(originals, k)
+    edges = (np.append(distinct[sources], copies), np.append(distinct[targets], twins))
+    weights = np.append(weights, np.ones(len(copies)))
+    matrix = sparse.coo_array((weights, edges), shape=(len(ids), len(ids)))
     return Graph(matrix, nodes=ids)
 
 
@@ -95,6 +96,20 @@ def _first_copies(rows: Any) -> Ints:
         keys = [(b"", (row + 0.0).tobytes()) for row in rows]
     first: dict[tuple[bytes, bytes], int] = {}
     return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+
+
+def _among_copies(originals: Ints, k: int) -> tuple[Ints, Ints]:
+    """Edges from each copy to its original and to random others, so that no one of them rules."""
+    order, sizes = np.argsort(originals, kind="stable"), np.bincount(originals)
+    copies = np.flatnonzero(originals != np.arange(len(originals)))
+    groups = originals[copies, None]
+    picks = np.random.default_rng(0).integers(
+        sizes[groups], size=(len(copies), min(k, sizes.max()))
+    )
+    picks[:, 0] = 0
+    return np.repeat(copies, picks.shape[1]), order[
+        (np.cumsum(sizes) - sizes)[groups] + picks
+    ].ravel()
 
 
 def _weighted_edges(rows: Any, k: int) -> tuple[Ints, Ints, Floats]:

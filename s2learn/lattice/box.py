@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,10 @@ from scipy.spatial import KDTree
 from s2learn._checks import whole_number
 from s2learn._core import MAX_DIMENSION
 from s2learn._labels import Column, label_column
-from s2learn._types import Array, Floats
-from s2learn.lattice.axes import Integer, Log
-
-Axis: TypeAlias = tuple[float, float]
+from s2learn._tables import Table
+from s2learn._types import Array, Floats, Ints
+from s2learn.lattice import coordinates
+from s2learn.lattice.axes import Axis, Integer, Log
 
 MAX_INTEGER = 2**48
 ROUNDING = 1e-5  # of an axis's range: a told point this near a pending one is its answer
@@ -136,13 +136,19 @@ class Box:
             for (name, axis), column in zip(self.axes.items(), sites.T, strict=True)
         }
 
-    def stand_ins(self, sites: Floats, among: Floats) -> Floats:
+    def stand_ins(self, sites: Floats, among: Floats) -> Ints:
         # Neighbouring integers are never each other's stand-ins, however wide their axis.
         scale = np.maximum(self.steps, 1)
         gaps, nearest = KDTree(self.to_unit(among) * scale).query(
             self.to_unit(sites) * scale, p=np.inf, distance_upper_bound=ROUNDING
         )
-        return np.asarray(among[nearest[np.isfinite(gaps)]])
+        return np.where(np.isfinite(gaps), nearest, -1)
+
+    def read_rows(self, table: Table, asked: Floats) -> Floats:
+        return coordinates.read_rows(table, self.axes, asked)
+
+    def check_rows(self, table: Table, sites: Floats) -> None:
+        coordinates.check_rows(table, self.axes, sites)
 
 
 def _checked_axes(bounds: Any) -> dict[str, Axis]:
@@ -157,8 +163,10 @@ def _checked_axes(bounds: Any) -> dict[str, Axis]:
 
 
 def _checked_axis(name: object, axis: Any) -> Axis:
-    if not isinstance(name, str) or name in ("", "label"):
-        raise ValueError(f"an axis's name must be a string other than 'label', not {name!r}")
+    if not isinstance(name, str) or name.strip().lower() in ("", "id", "label"):
+        raise ValueError(
+            f"an axis's name must be a string other than 'id' or 'label', not {name!r}"
+        )
     ends = list(axis) if isinstance(axis, Iterable) else []
     if len(ends) != 2 or not all(isinstance(end, Real) for end in ends):
         raise ValueError(f"the bounds of {name} must be a pair (low, high), not {axis!r}")

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s2learn._checks import whole_number
-from s2learn._types import Array, Floats, Ints, Seed
+from s2learn._checks import check_memory, whole_number
+from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.learner import ActiveClassifier
 from s2learn.campaign.ledger import Ledger
 from s2learn.campaign.strategy import Strategy
 from s2learn.lattice.auto import Tracing
+from s2learn.lattice.axes import Axis, to_plain
 from s2learn.lattice.boundary import crossings, polylines
-from s2learn.lattice.box import Axis, Box
+from s2learn.lattice.box import Box
 from s2learn.lattice.gap import largest_gap
 from s2learn.lattice.level import MAX_CELLS, Grid
 from s2learn.lattice.passive import UniformPoints
@@ -37,6 +38,8 @@ class LatticeActiveClassifier(ActiveClassifier):
     noise
         The chance that an answer is wrong, in [0, 0.5). Left at `None`, "auto" works it out and
         "s2" takes it as 0.
+    journal
+        The path of a SQLite file that keeps every ask and answer. It is created, or resumed.
     random_state
         The same seed and the same calls give the same results.
 
@@ -55,18 +58,24 @@ class LatticeActiveClassifier(ActiveClassifier):
         method: str = "auto",
         resolution: int | None = None,
         noise: float | None = None,
+        journal: FilePath | None = None,
         random_state: Seed = None,
     ) -> None:
         self._box = Box(bounds)
         if resolution is not None:
             resolution = whole_number(resolution, "resolution", 1)
-            if Grid(self._box, resolution, None).size > MAX_CELLS:
+            cells = Grid(self._box, resolution, None).size
+            if cells > MAX_CELLS:
                 raise ValueError(
                     f"resolution {resolution:,} in {self._box.dimension} dimensions is past the "
                     f"limit of 2**27 = {MAX_CELLS:,} cells"
                 )
+            check_memory(1.5 * cells, f"a lattice of {cells:,} cells")
         self._resolution = resolution
         super().__init__(self._box, method, noise, random_state)
+        if journal is not None:
+            box = {"bounds": to_plain(self._box.axes), "named": self._box.named}
+            self._keep_journal(journal, {"kind": "lattice", "resolution": resolution} | box)
 
     def _make_strategy(
         self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]

@@ -36,9 +36,10 @@ class CoverThenCut(RandomNodes):
         count = 1 if one_decision else limit
         # Even in the endgame the field keeps every fourth turn, in case the cut is not so small.
         self._turn += 1
+        cutting = self._endgame and not self._core.traced()
         nodes: Array = np.empty(0, dtype=np.int32)
-        if not self._endgame or self._turn % 4 == 0:
-            nodes = self._chooser.ask(-(-count // 4) if self._endgame else count)
+        if not cutting or self._turn % 4 == 0:
+            nodes = self._chooser.ask(-(-count // 4) if cutting else count)
             self._core.hold(nodes)
         if not len(nodes):
             nodes = self._core.ask(count, one_decision)

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from s2learn._labels import NO_ANSWER, Column
-from s2learn._types import Array, Seed
+from s2learn._types import Array, FilePath, Seed
 from s2learn.campaign.learner import ActiveClassifier
 from s2learn.campaign.ledger import Ledger
+from s2learn.campaign.storage import StoredGraph
 from s2learn.campaign.strategy import Strategy
 from s2learn.graphs.graph import Graph
 from s2learn.pool.auto import CoverThenCut
@@ -37,6 +38,8 @@ class GraphActiveClassifier(ActiveClassifier):
         The chance that an answer is wrong, in [0, 0.5). With "s2", a node is then labelled by the
         majority of repeated answers; otherwise its neighbours may overrule it. Without it,
         a told label is final.
+    journal
+        The path of a SQLite file that keeps every ask and answer. It is created, or resumed.
     random_state
         The same seed and the same calls give the same results.
 
@@ -54,10 +57,14 @@ class GraphActiveClassifier(ActiveClassifier):
         *,
         method: str = "auto",
         noise: float | None = None,
+        journal: FilePath | None = None,
         random_state: Seed = None,
     ) -> None:
         self._graph = Graph(graph)
         super().__init__(NodeSpace(self._graph.index), method, noise, random_state)
+        if journal is not None:
+            stored = StoredGraph(self._graph.nodes.tolist(), self._graph.adjacency)
+            self._keep_journal(journal, {"kind": "graph"}, stored)
 
     @property
     def graph_(self) -> Graph:

@@ -74,7 +74,9 @@ class Field:
                 self.adjacency[nodes][:, nodes], known, told[nodes[known]], len(shares)
             )
             chances[nodes] = 0.9 * local + 0.1 * shares
-        chances[nodes[~reached]] = shares
+        # Other islands are the best guide to one that has no label.
+        guess = np.bincount(told[nodes[known]], minlength=len(shares)) + shares
+        chances[nodes[~reached]] = guess / guess.sum()
 
 
 def _sharpened(scores: Floats, shares: Floats, power: float) -> Floats:

@@ -15,8 +15,9 @@ class Islands:
 
     def __init__(self, components: Ints, degrees: Ints, random: np.random.Generator) -> None:
         nodes = np.flatnonzero(components >= 0)
+        shuffled = random.permutation(len(components))  # so that equal islands come in no order
         _, numbers, self._sizes = np.unique(
-            components[nodes], return_inverse=True, return_counts=True
+            shuffled[components[nodes]], return_inverse=True, return_counts=True
         )
         # Each island's nodes lie together, with the best connected likeliest to come first.
         order = np.lexsort([-degrees[nodes] * random.uniform(1, 2, len(nodes)), numbers])
@@ -30,6 +31,14 @@ class Islands:
     def ask(self, count: int, least_worth: float) -> Array:
         """The next node of each of up to `count` islands that are worth more than `least_worth`."""
         worths = 0.6 * self._sizes / (self._taken + 1) ** 3 * (self._taken < self._sizes)
+        # The first few also tell what class to guess for all the islands that are never asked.
+        untouched = np.flatnonzero(self._taken == 0)
+        touched = len(self._sizes) - len(untouched)
+        if len(untouched):
+            leaders = untouched[np.argsort(-self._sizes[untouched], kind="stable")[:count]]
+            worths[leaders] += (
+                0.2 * self._sizes[untouched].sum() / (touched + 1 + np.arange(len(leaders))) ** 3
+            )
         chosen = np.flatnonzero(worths > least_worth)
         chosen = chosen[np.argsort(-worths[chosen], kind="stable")[:count]]
         nodes = np.empty(len(chosen), dtype=np.int32)

@@ -1,13 +1,17 @@
 """A graph's nodes as the places where a learner can ask."""
 
+import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from s2learn._labels import Column, label_column
-from s2learn._types import Array
+from s2learn._tables import Table, unescaped
+from s2learn._types import Array, Ints
 from s2learn.graphs.nodes import NodeIndex
 
 
@@ -58,5 +62,46 @@ class NodeSpace:
     def columns(self, sites: Array) -> dict[str, Array]:
         return {"node": self.present(sites)}
 
-    def stand_ins(self, sites: Array, among: Array) -> Array:
-        return self.no_sites()
+    def stand_ins(self, sites: Array, among: Array) -> Ints:
+        return np.full(len(sites), -1)
+
+    @cached_property
+    def _by_text(self) -> dict[str, int]:
+        texts = (normalize("NFC", str(node)).strip() for node in self._index.nodes.tolist())
+        return {text: position for position, text in enumerate(texts)}
+
+    def _lookup(self, text: str) -> int | None:
+        forms = (unescaped(text), text, text.removesuffix(".0"))
+        return next((self._by_text[form] for form in forms if form in self._by_text), None)
+
+    def read_rows(self, table: Table, asked: Array) -> Array:
+        column = table.column("node")
+        if column is None:
+            raise ValueError(f"row {table.cells.index[0]} has neither an id nor a node")
+        positions = [self._lookup(text) for text in column]
+        if None in positions:
+            row = positions.index(None)
+            raise ValueError(f"row {column.index[row]}: unknown node {column.iloc[row]!r}")
+        return np.array(positions, dtype=np.int32)
+
+    def check_rows(self, table: Table, sites: Array) -> None:
+        column = table.column("node")
+        if column is None:
+            return
+        for (row, text), site, node in zip(
+            column.items(), sites, self.present_each(sites), strict=True
+        ):
+            if text and self._lookup(text) != site and not _same_number(text, str(node)):
+                raise ValueError(
+                    f"row {row}: its id is for node {node!r}, not {text!r}; clear the wrong one"
+                )
+
+
+def _same_number(shown: str, written: str) -> bool:
+    """Spreadsheets turn 007 into 7, and 1000000000000 into 1E+12."""
+    try:
+        return math.isclose(
+            float(shown.replace(",", ".")), float(written), rel_tol=0.01 * ("E" in shown.upper())
+        )
+    except ValueError:
+        return False

@@ -1,0 +1,4 @@
+from s2learn.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="s2learn")

@@ -1,0 +1,284 @@
+"""The subcommands."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+import s2learn
+from s2learn import GraphActiveClassifier, LatticeActiveClassifier
+from s2learn._tables import to_csv
+from s2learn.cli import inputs
+from s2learn.cli.program import Program
+
+FILE = click.Path(path_type=Path)
+POSITIVE = click.IntRange(1)
+journal_argument = click.argument("journal", type=FILE)
+
+
+class OneLineErrors(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            options["standalone_mode"] = False
+            return super().main(*args, **options)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+            sys.exit(2)
+        except click.Abort:
+            message, status = "stopped; every answer so far is in the journal", 130
+        except click.ClickException as error:
+            message, status = error.format_message(), error.exit_code
+        except (OSError, ValueError, TypeError, RuntimeError, ImportError, MemoryError) as error:
+            named = isinstance(error, OSError) and error.filename
+            message, status = f"{error.filename}: {error.strerror}" if named else str(error), 1  # type: ignore[union-attr]
+        click.echo(f"Error: {' '.join(message.split()) or 'out of memory'}", err=True)
+        sys.exit(status)
+
+
+@click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(s2learn.__version__)
+def main() -> None:
+    """Find the boundary between classes with as few labels as possible.
+
+    A campaign lives in one file, the JOURNAL. Start it with `new`. Then either `ask` and `tell`
+    through a spreadsheet, or let `run` call your program.
+    """
+
+
+@main.command()
+@journal_argument
+@click.option(
+    "--axis",
+    "--bounds",
+    "-a",
+    "axes",
+    multiple=True,
+    metavar="NAME=LOW:HIGH[:log|:int]",
+    help="An axis of the box. Give one for each.",
+)
+@click.option("--graph", type=FILE, help="An edge list, or a .mtx, .graphml, .gml or .npz file.")
+@click.option("--unweighted", is_flag=True, help="Ignore the graph's weights.")
+@click.option("--header/--no-header", default=None, help="Whether the edge list names its columns.")
+@click.option("--features", type=FILE, help="A table with a row for each thing to label.")
+@click.option("--id-column", help="The table's column of ids. [default: id, node or name]")
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is not a feature.")
+@click.option("-k", type=POSITIVE, default=10, show_default=True, help="Neighbours of each row.")
+@click.option("--metric", type=click.Choice(["euclidean", "cosine"]), default="euclidean")
+@click.option("--method", type=click.Choice(["auto", "s2", "random"]), default="auto")
+@click.option("--noise", type=float, help="The chance that an answer is wrong, if you know it.")
+@click.option("--resolution", type=POSITIVE, help="Cells along each axis, for the method s2.")
+@click.option("--seed", type=click.IntRange(0), help="Makes the campaign repeatable.")
+def new(journal: Path, **given: Any) -> None:
+    """Start a campaign on a box of parameters, a graph, or a table of features."""
+    if sum(bool(given[name]) for name in ("axes", "graph", "features")) != 1:
+        raise click.UsageError("give one of --axis, --graph or --features")
+    if given["resolution"] and not given["axes"]:
+        raise click.UsageError("--resolution goes with --axis")
+    if journal.exists():
+        raise ValueError(f"{journal}: it exists already")
+    options = {"method": given["method"], "noise": given["noise"], "random_state": given["seed"]}
+    learner: LatticeActiveClassifier | GraphActiveClassifier
+    if given["axes"]:
+        bounds = inputs.parse_axes(given["axes"])
+        learner = LatticeActiveClassifier(
+            bounds, resolution=given["resolution"], journal=journal, **options
+        )
+    else:
+        if given["graph"]:
+            weight = None if given["unweighted"] else "weight"
+            graph = s2learn.read_graph(given["graph"], weight=weight, header=given["header"])
+        else:
+            table = inputs.read_features(given["features"], given["id_column"], given["ignore"])
+            graph = s2learn.knn_graph(table, given["k"], given["metric"])
+        learner = GraphActiveClassifier(graph, journal=journal, **options)
+    with learner:
+        click.echo(f"Started {journal}: {_domain(learner)}")
+
+
+@main.command()
+@journal_argument
+@click.option("-n", type=POSITIVE, default=10, show_default=True, help="How many to ask.")
+@click.option(
+    "--output", "-o", type=FILE, help="A new CSV file. [default: asks-1.csv, asks-2.csv…]"
+)
+@click.option("--pending", is_flag=True, help="Ask nothing new: write out what is still pending.")
+def ask(journal: Path, n: int, output: Path | None, pending: bool) -> None:
+    """Write what to label next to a CSV file, with an id and an empty label on each row."""
+    names = (Path(f"asks-{number}.csv") for number in count(1))
+    output = output or next(name for name in names if not name.exists())
+    with s2learn.load(journal) as learner:
+        rows = learner.ask_file(output, None if pending else n)
+    click.echo(f"Wrote {rows} rows to {output}" if rows or pending else "Nothing is left to ask")
+
+
+@main.command()
+@journal_argument
+@click.argument("file", type=FILE)
+def tell(journal: Path, file: Path) -> None:
+    """Take the labels in a CSV file.
+
+    A blank label stays pending, and `skip` means that no answer is to be had. Rows of your own have
+    no id. Telling a file again adds only what is new, and corrects the labels that you changed.
+    """
+    with s2learn.load(journal) as learner:
+        click.echo(learner.tell_file(file))
+
+
+@main.command()
+@journal_argument
+def release(journal: Path) -> None:
+    """Give up on everything that is pending, so that it can be asked again."""
+    with s2learn.load(journal) as learner:
+        click.echo(f"Released {len(learner.pending_)} asks")
+        learner.release()
+
+
+@main.command()
+@journal_argument
+@click.option("--history", type=FILE, help="Also write every answer to this CSV file.")
+def status(journal: Path, history: Path | None) -> None:
+    """Show how far a campaign has got. It may be running."""
+    with s2learn.load(journal) as learner:
+        labels = learner.history_["label"]
+        click.echo(f"{journal}: {_domain(learner)}; method {learner.method}")
+        click.echo(
+            f"{len(labels):,} answers ({labels.isna().sum():,} skipped), "
+            f"{len(learner.pending_):,} pending"
+        )
+        for label, number in labels.value_counts().items():
+            click.echo(f"  {label}: {number:,}")
+        if isinstance(learner, LatticeActiveClassifier) and len(learner.classes_):
+            click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
+            click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
+        if history:
+            _write(
+                learner.history_.assign(label=labels.astype(object).where(labels.notna(), "skip")),
+                history,
+                journal,
+            )
+
+
+@main.command()
+@journal_argument
+@click.option("--points", type=FILE, help="For a box: a CSV file of points to predict.")
+@click.option(
+    "--grid",
+    type=click.IntRange(2),
+    default=11,
+    show_default=True,
+    help="Otherwise: points along each axis.",
+)
+@click.option("--output", "-o", type=FILE, help="A CSV file. [default: the screen]")
+def predict(journal: Path, points: Path | None, grid: int, output: Path | None) -> None:
+    """Write the predicted label, and its probability, of every node or of points in the box."""
+    with _load_with_a_class(journal) as learner:
+        if isinstance(learner, LatticeActiveClassifier):
+            table = X = (
+                inputs.read_points(points, learner) if points else inputs.grid_points(grid, learner)
+            )
+        elif points:
+            raise click.UsageError("--points is for a box; on a graph, every node is predicted")
+        else:
+            table, X = pd.DataFrame({"node": learner.graph_.nodes}), None
+        chances = learner.predict_proba(X).max(axis=1).round(4)
+        # Not "label", so that predictions cannot be told as answers by mistake.
+        results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
+        _write(pd.concat([table, results], axis=1), output, journal)
+
+
+@main.command("plot")
+@journal_argument
+@click.option("--output", "-o", type=FILE, help="A PNG, PDF or SVG file. [default: JOURNAL.png]")
+@click.option("--axes", nargs=2, metavar="X Y", help="The two axes to show.")
+@click.option("--at", multiple=True, metavar="NAME=VALUE", help="Where to hold another axis.")
+def plot_command(
+    journal: Path, output: Path | None, axes: tuple[str, str] | None, at: tuple[str, ...]
+) -> None:
+    """Draw the answers and the predicted classes."""
+    from matplotlib.figure import Figure
+
+    from s2learn import plot
+
+    output = output or journal.with_suffix(".png")
+    _check_output(output, journal)
+    figure = Figure(figsize=(7, 7.4), layout="constrained")
+    with _load_with_a_class(journal) as learner:
+        if isinstance(learner, LatticeActiveClassifier):
+            held = {name: low for name, (low, _) in inputs.parse_axes(at).items()}
+            plot.lattice(learner, figure.subplots(), axes=axes, at=held)
+        else:
+            plot.graph(learner, figure.subplots())
+    figure.savefig(output, dpi=130, bbox_inches="tight")
+    click.echo(f"Saved {output}")
+
+
+@main.command()
+@journal_argument
+@click.argument("command", nargs=-1, required=True)
+@click.option("--budget", "-b", type=POSITIVE, required=True, help="The number of answers in all.")
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 1024),
+    default=1,
+    show_default=True,
+    help="Calls at a time.",
+)
+@click.option(
+    "--on-error",
+    type=click.Choice(["raise", "skip"]),
+    default="raise",
+    help="Stop when the program fails, or record no answer and go on.",
+)
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds after which a call fails."
+)
+@click.option(
+    "--tolerance", type=float, help="For a box: stop at this estimated error, such as 0.001."
+)
+def run(
+    journal: Path, command: tuple[str, ...], jobs: int, timeout: float | None, **options: Any
+) -> None:
+    """Call your program for each point or node: s2learn run JOURNAL -b 100 -- PROGRAM {NAME}…
+
+    Each {NAME} is replaced by that axis's value, and {node} by the node. Without any, the values
+    are added at the end. The last line that the program prints is the label. No shell is used.
+    """
+    with s2learn.load(journal) as learner, ThreadPoolExecutor(jobs) as pool:
+        names = list(learner.history_.columns[:-1])
+        oracle = Program(command, names, learner.classes_.tolist(), timeout)
+        learner.run(oracle, executor=pool, batch_size=jobs, **options)
+        click.echo(f"{journal} holds {len(learner.history_):,} answers")
+
+
+def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
+    if isinstance(learner, GraphActiveClassifier):
+        return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
+    return ", ".join(
+        f"{name} from {low:g} to {high:g}" for name, (low, high) in learner.axes_.items()
+    )
+
+
+def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveClassifier:
+    learner = s2learn.load(journal)
+    if not len(learner.classes_):
+        raise ValueError(f"{journal}: it has no labels yet; use ask and tell, or run")
+    return learner
+
+
+def _check_output(output: Path, journal: Path) -> None:
+    if output.exists() and output.samefile(journal):
+        raise ValueError(f"{output}: that is the journal; choose another name")
+
+
+def _write(table: Any, output: Path | None, journal: Path) -> None:
+    if output is None:
+        click.echo(to_csv(table).decode("utf-8-sig"), nl=False)
+        return
+    _check_output(output, journal)
+    output.write_bytes(to_csv(table))
+    click.echo(f"Wrote {len(table):,} rows to {output}")

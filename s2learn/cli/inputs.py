@@ -1,0 +1,108 @@
+"""What the command reads besides answers: axes, features and points."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from s2learn import Integer, LatticeActiveClassifier, Log
+from s2learn._tables import HEAD, Table, as_ids, folded, naming, read_text, read_with_header
+from s2learn.lattice.coordinates import read_rows
+
+AXIS = re.compile(r"(?P<name>.+)=(?P<low>[^:]+)(:(?P<high>[^:]+)(:(?P<scale>log|int))?)?", re.I)
+ID_COLUMNS = ("id", "node", "name")
+MAX_GRID = 1_000_000
+
+
+def parse_axes(texts: tuple[str, ...]) -> dict[str, Any]:
+    axes: dict[str, Any] = {}
+    for text in texts:
+        match = AXIS.fullmatch(text)
+        try:
+            ends = [float(match["low"]), float(match["high"] or match["low"])] if match else []
+        except ValueError:
+            ends = []
+        if not (match and ends):
+            raise ValueError(f"the axis {text!r} is not NAME=LOW:HIGH, with :log or :int if wanted")
+        name = match["name"].strip()
+        if name in axes:
+            raise ValueError(f"the axis {name!r} is given twice")
+        kinds: dict[str, Any] = {"log": Log, "int": Integer, "": lambda *pair: pair}
+        axes[name] = kinds[(match["scale"] or "").lower()](*ends)
+    return axes
+
+
+def read_features(path: Path, id_column: str | None, ignored: tuple[str, ...]) -> Any:
+    """A DataFrame of numbers, indexed by the id column or else by row from 1."""
+    with naming(path):
+        table = Table.parse(read_text(path))
+        counts = (table.cells[:HEAD] != "").sum(axis=1)
+        # A title is shorter than the rows, and pandas leaves the name of an index column blank.
+        first = counts.index[counts >= max(counts.max() - 1, min(counts.max(), 2))][0]
+        if (
+            pd.to_numeric(table.cells.loc[first].str.replace(",", "."), errors="coerce")
+            .notna()
+            .all()
+        ):
+            raise ValueError(f"row {first} should name the columns, but holds numbers")
+        table = table.under_header(first)
+        names = [folded(name) for name in table.cells.columns]
+        id_column = id_column or next((name for name in (*ID_COLUMNS, "") if name in names), None)
+        left_out = [*ignored, *([] if id_column is None else [id_column])]
+        for name in left_out:
+            if folded(name) not in names:
+                raise ValueError(f"there is no column named {name!r}")
+        if "label" in names and "label" not in map(folded, left_out):
+            raise ValueError("the column 'label' would be used as a feature; pass --ignore label")
+        ids = np.arange(1, len(table.cells) + 1)
+        if id_column is not None:
+            texts = table.column(id_column)
+            if (bad := texts.duplicated() | (texts == "")).any():
+                raise ValueError(
+                    f"row {bad.idxmax()}: the id {texts[bad].iloc[0]!r} is empty or repeated"
+                )
+            ids = as_ids(texts)
+        try:
+            columns = {
+                place: table.numbers(table.cells.iloc[:, place])
+                for place, name in enumerate(names)
+                if name not in map(folded, left_out)
+            }
+        except ValueError as error:
+            raise ValueError(f"{error}; --ignore leaves a column out") from None
+        if not columns or not len(ids):
+            raise ValueError("it has no features")
+        return pd.DataFrame(columns, index=ids)
+
+
+def read_points(path: Path, learner: LatticeActiveClassifier) -> Any:
+    with naming(path):
+        varying = [name for name, (low, high) in learner.axes_.items() if low < high]
+        points = read_rows(
+            read_with_header(path, varying), learner.axes_, np.empty((0, len(learner.axes_)))
+        )
+        return _with_types(pd.DataFrame(points, columns=list(learner.axes_)), learner)
+
+
+def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
+    ticks = {}
+    for name, axis in learner.axes_.items():
+        values = (np.geomspace if isinstance(axis, Log) else np.linspace)(
+            *axis, min(count, MAX_GRID + 1)
+        )
+        ticks[name] = np.unique(values.round() if isinstance(axis, Integer) else values)
+    if np.prod([len(values) for values in ticks.values()], dtype=float) > MAX_GRID:
+        raise ValueError(
+            f"that grid has over {MAX_GRID:,} points; give a smaller --grid, or --points"
+        )
+    return _with_types(
+        pd.MultiIndex.from_product(ticks.values(), names=list(ticks)).to_frame(index=False), learner
+    )
+
+
+def _with_types(points: Any, learner: LatticeActiveClassifier) -> Any:
+    return points.astype(
+        {name: int for name, axis in learner.axes_.items() if isinstance(axis, Integer)}
+    )
