@@ -1,10 +1,13 @@
 """The README, the docs and the examples run as written."""
 
 import re
+import runpy
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 
@@ -37,6 +40,7 @@ def test_links_lead_somewhere(page):
         ("trace_boundary.py --noise 0.1 --gif", ["trace_boundary.gif", "trace_boundary.png"]),
         ("excess_risk.py --budgets 100 200 --seeds 1", ["excess_risk.png"]),
         ("label_digits.py", ["label_digits.png"]),
+        ("stability_map.py --budget 30", ["stability_map.db", "stability_map.png"]),
         ("stream_nodes.py", ["stream_nodes.png"]),
     ],
 )
@@ -46,6 +50,27 @@ def test_examples(command, files, tmp_path):
         [sys.executable, ROOT / "examples" / script, *arguments], cwd=tmp_path, check=True
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == files
+
+
+def test_the_commands_of_the_lab_guide_run(tmp_path):
+    lines = [
+        line
+        for block in blocks(ROOT / "docs/lab-bench.md", "console")
+        for line in block.splitlines()
+    ]
+    for line in [line for line in lines if line.startswith("$ ")]:
+        subprocess.run(
+            [sys.executable, "-m", *shlex.split(line[2:], comments=True)], cwd=tmp_path, check=True
+        )
+        for sheet in tmp_path.glob("asks-1.csv"):  # what the reader does at the bench
+            table = pd.read_csv(sheet)
+            table.assign(label=table["temperature"] > 600).to_csv(sheet, index=False)
+    assert (tmp_path / "alloy.png").exists()
+
+
+def test_the_reference_is_up_to_date():
+    built = runpy.run_path(ROOT / "docs/build_reference.py")["reference"]()
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == built, "run docs/build_reference.py"
 
 
 def test_the_package_imports_in_the_checkout_and_without_matplotlib():

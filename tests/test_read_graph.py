@@ -76,6 +76,8 @@ def test_the_header_can_be_stated(read):
         ("e.csv", "source,target\n", "no edges"),
         ("e.csv", "source,target\na,b\n\nc,\n", "row 4: an edge needs two nodes"),
         ("e.csv", "a,b,1\nb,c,heavy\n", "row 2: the weight.*'heavy'"),
+        ("e.csv", "1,2,n/a\n2,3,1\n", "row 1: the weight"),
+        ("e.csv", "target,weight\na,1\n", "two columns"),
         ("e.csv", "a,b,1\nb,c,-1\n", "row 2: the weight is negative"),
         ("e.tsv", "a\tb\t1,500\n", "decimals or thousands"),
         ("e.csv", "#a,#b\nc,#a\n", "comment or an edge"),

@@ -96,14 +96,14 @@ def _read(campaign: JournalledCampaign, path: Path, receipt: Receipt) -> list[_R
         own = Table(table.cells[~known], table.separator)
         sites[~known] = space.read_rows(own, asked if ids is None else asked[:0])
 
-    texts, rows = table.column("label"), []
+    texts, labels = table.column("label"), {}
     reader = LabelReader(campaign.ledger.classes.labels, texts)
-    for (number, text), site, ask in zip(texts.items(), sites, asks, strict=True):
+    for text in texts.value_counts().index:  # a new class takes its commonest spelling
         try:
-            rows.append(_Row(number, site, reader(text), ask))
+            labels[text] = reader(text)
         except ValueError as error:
-            raise ValueError(f"row {number}: {error}") from None
-    return rows
+            raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
+    return list(map(_Row, texts.index, sites, map(labels.get, texts), asks))
 
 
 def _news(

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import click
+
 from s2learn._labels import Label
 from s2learn.campaign.cells import LabelReader
 
@@ -80,4 +82,4 @@ class Program:
 
 
 def _last_line(output: str) -> str:
-    return output.strip().rpartition("\n")[2].strip()
+    return click.unstyle(output).strip().rpartition("\n")[2].strip()

@@ -96,13 +96,17 @@ def _without_title(table: Table) -> Any:
 
 def _has_header(cells: Any) -> bool:
     first, rest = cells.iloc[0], cells[1:]
-    if rest.empty:
+    ends = first.iloc[:2].tolist()
+    if rest.empty or any(map(_is_number, ends)) or rest.iloc[:, :2].isin(ends).any(axis=None):
         return False
-    if len(first) > 2 and not _is_number(first.iloc[2]) and _is_number(rest.iloc[0, 2]):
-        return bool(first.iloc[2])
-    names = first.iloc[:2].tolist()
-    named = all(HEADER_WORD.fullmatch(folded(name)) for name in names)
-    return named and not rest.iloc[:, :2].isin(names).any(axis=None)
+    heads_numbers = (
+        len(first) > 2
+        and first.iloc[2]
+        and not _is_number(first.iloc[2])
+        and _is_number(rest.iloc[0, 2])
+    )
+    named = all(HEADER_WORD.fullmatch(folded(name)) for name in ends)
+    return bool(heads_numbers or named or "weight" in map(folded, first))
 
 
 def _is_number(cell: str) -> bool:
