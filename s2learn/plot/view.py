@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from s2learn import Integer, LatticeActiveClassifier, Log
 from s2learn._types import Array, Floats
@@ -97,8 +97,14 @@ class View:
             scale = "log" if isinstance(self.bounds[name], Log) else "linear"
             ax.set(**{f"{letter}scale": scale, f"{letter}label": plain(name)})
             ax.set(**{f"{letter}lim": self._ends(name)})
+            axis, (low, high) = getattr(ax, f"{letter}axis"), self.bounds[name]
             if isinstance(self.bounds[name], Integer):
-                getattr(ax, f"{letter}axis").set_major_locator(MaxNLocator("auto", integer=True))
+                axis.set_major_locator(MaxNLocator("auto", integer=True))
+            elif scale == "log" and high / low < 1000:
+                # Matplotlib's own labels collide on a short log axis.
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+                axis.set_major_formatter("{x:g}")
+                axis.set_minor_formatter(NullFormatter())
         if len(self.shown) == 1:
             ax.set(ylim=(0, 1), yticks=[])
         ax.set_box_aspect(1 if len(self.shown) == 2 else 0.15)
