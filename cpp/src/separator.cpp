@@ -68,7 +68,10 @@ double Separator::merit(const LatentField& field, const FitContext& context) con
 void Separator::tune(int trials, const FitContext& context) {
   for (; trials > 0; --trials) {
     LatentField rival = fit(propose(field_, examples_, context), context);
-    if (merit(rival, context) > merit(field_, context)) field_ = std::move(rival);
+    // The bias grows without limit as the boundary gets finer, so leave-one-out also has a veto.
+    const bool vetoed = context.cell.volume() < 1 && !field_.derailed(examples_) &&
+                        rival.leave_one_out() < (1.3 * field_.leave_one_out()) - 2;
+    if (!vetoed && merit(rival, context) > merit(field_, context)) field_ = std::move(rival);
   }
 }
 

@@ -107,7 +107,10 @@ std::vector<Point> Tracer::ask(std::size_t count) {
   std::vector<Point> points;
   while (points.size() < count) {
     std::optional<Point> x = check();
-    if (!x && !exploring_is_due()) x = trace(count - points.size());
+    if (!x && !exploring_is_due()) {
+      streak_ = 0;
+      x = trace(count - points.size());
+    }
     if (!x) x = explore();
     if (!x) break;
     hold(*x);
@@ -130,6 +133,7 @@ bool Tracer::exploring_is_due() const {
   const auto asks = static_cast<double>(answers_.size() + failed_.size() + pending_.size());
   const auto explored = static_cast<double>(explored_);
   if (agenda_.empty() || explored < (3 * dimension()) + (0.06 * asks)) return true;
+  if (streak_ >= 3) return false;  // a fit may have changed since the last gain was measured
   const double most = last_gain_ * asks < 1e-6 ? 0.7 : 0.5;
   return explored < most * asks && kHiddenVolume / (explored * explored) > last_gain_;
 }
@@ -215,6 +219,7 @@ std::optional<Point> Tracer::explore() {
     }
   }
   ++explored_;
+  ++streak_;
   return best ? best : first_unasked();
 }
 

@@ -47,7 +47,7 @@ class Tracer {
 
   void serialize(Archive& archive) {
     archive(domain_, atlas_, answers_, answered_, failed_, pending_, plans_, agenda_, suspect_,
-            random_, class_count_, last_gain_, explored_);
+            random_, class_count_, last_gain_, explored_, streak_);
   }
 
  private:
@@ -87,6 +87,7 @@ class Tracer {
   Label class_count_ = 0;
   double last_gain_ = 1;  // of the latest ask on the boundary
   std::int64_t explored_ = 0;
+  int streak_ = 0;  // exploring asks in a row
 };
 
 }  // namespace s2learn
