@@ -30,7 +30,12 @@ def naming(path: Path) -> Iterator[None]:
     except UnicodeDecodeError:
         raise ValueError(f'{path}: it is not UTF-8 text; save it as "CSV UTF-8"') from None
     except (ValueError, csv.Error) as error:
-        raise ValueError(f"{path}: {str(error).strip()}") from None
+        cause = re.sub(
+            r".*EOF inside string starting at (row \d+)",
+            r"\1: a quotation mark is not closed",
+            str(error),
+        )
+        raise ValueError(f"{path}: {cause.strip()}") from None
 
 
 def read_text(path: Path) -> str:
@@ -47,7 +52,7 @@ class Table:
     @classmethod
     def parse(cls, text: str, separator: str | None = None) -> "Table":
         text = re.sub(r"\Asep=.\n", "\n", unicodedata.normalize("NFC", text).replace("\0", ""))
-        head = text.lstrip("\n").split("\n", HEAD)[:HEAD]
+        head = _head(text)
         separator = separator or _likeliest_separator(head)
         width = max(map(len, split_lines(head, separator)), default=0)
         if not text.strip():
@@ -63,6 +68,7 @@ class Table:
             skipinitialspace=True,
             on_bad_lines="error",
         )[1:]
+        _check_quotes(text, cells, separator)
         cells = cells.apply(lambda column: column.str.strip())
         filled = cells != ""
         return cls(cells.loc[filled.any(axis=1), filled.any()], separator)
@@ -100,26 +106,20 @@ class Table:
         return np.array([float(cell) for cell in text])
 
 
-def read_with_header(path: Path, wanted: list[str], any_of: list[str] | None = None) -> Table:
-    """The table under the first row that has the `wanted` names, and one of `any_of`."""
+def read_with_header(path: Path, wanted: list[str], any_of: list[str]) -> Table:
+    """The table under the first row that has all of the names `wanted`, and one of `any_of`."""
     text = read_text(path)
-    head = text.lstrip("\n").split("\n", HEAD)[:HEAD]
-    closest: set[str] = set()
+
+    def holds(row: Any, names: list[str]) -> list[bool]:
+        cells = {folded(unescaped(cell)) for cell in row}
+        return [folded(name) in cells for name in names]
 
     def is_header(row: Any) -> bool:
-        nonlocal closest
-        cells = {folded(unescaped(cell)) for cell in row}
-        closest = max(closest, {name for name in wanted if folded(name) in cells}, key=len)
-        others = any_of is None or any(folded(name) in cells for name in any_of)
-        return others and all(folded(name) in cells for name in wanted)
+        return all(holds(row, wanted)) and any(holds(row, any_of))
 
-    for separator in SEPARATORS:
-        if any(
-            is_header(row)
-            for row in split_lines(head, separator)
-            if len(row) >= len(wanted) + bool(any_of)
-            and (len(row) > 1 or separator == SEPARATORS[0])
-        ):
+    head = {separator: split_lines(_head(text), separator) for separator in SEPARATORS}
+    for separator, rows in head.items():
+        if any(map(is_header, rows)):
             table = Table.parse(text, separator)
             for number, row in table.cells[:HEAD].iterrows():
                 if is_header(row):
@@ -127,9 +127,24 @@ def read_with_header(path: Path, wanted: list[str], any_of: list[str] | None = N
                     return table.under_header(number)
     if not text.strip():
         raise ValueError("it is empty")
-    lacking = [repr(name) for name in wanted if name not in closest]
-    lacking = lacking[:1] or [repr(name) for name in any_of or wanted]
-    raise ValueError(f"there is no column named {' or '.join(lacking)}")
+    found = any(all(holds(row, wanted)) for rows in head.values() for row in rows)
+    raise ValueError(
+        f"there is no column named {' or '.join(map(repr, any_of if found else wanted))}"
+    )
+
+
+def _head(text: str) -> list[str]:
+    return text.lstrip("\n").split("\n", HEAD)[:HEAD]
+
+
+def _check_quotes(text: str, cells: Any, separator: str) -> None:
+    """A lone quotation mark makes one cell of all the rows up to the next."""
+    if '"' not in text:
+        return
+    swallowed = re.compile(rf"\n(?:[^\n{separator}]*[{separator}]){{{max(cells.shape[1] - 1, 1)}}}")
+    rows = cells.apply(lambda column: column.str.contains(swallowed)).any(axis=1)
+    if rows.any():
+        raise ValueError(f"row {rows.idxmax()}: a quotation mark is not closed")
 
 
 def split_lines(lines: list[str], separator: str) -> list[list[str]]:

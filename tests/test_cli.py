@@ -1,7 +1,10 @@
 import io
+import os
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -46,6 +49,8 @@ def test_a_campaign_from_a_spreadsheet():
     assert "42 answers (0 skipped), 3 pending" in command("status run.db --history history.csv")
     assert "0 added, 42 already known" in command("tell run.db history.csv")
     assert "Wrote 3 rows" in command("ask run.db --pending")
+    assert "may hold answers" in failure("predict run.db -o filled.csv")
+    assert "Withdrew 14" in command("forget run.db filled.csv")
     assert "Released 3" in command("release run.db")
 
     Path("points.csv").write_text("My points\nRate,TEMP\n1,320\n1,880\n")
@@ -87,9 +92,23 @@ def test_a_failing_program_stops_the_run_or_is_skipped():
     assert message.endswith(": diverged")
     command("run run.db -b 30 -j 2 --on-error skip", *flaky)
     assert set(s2learn.load("run.db").history_["label"]) == {True, False, None}
+    command("forget run.db --skipped")
+    assert set(s2learn.load("run.db").history_["label"]) == {True, False}
     assert "took over" in failure(
         "run run.db -b 31 --timeout 0.2", *program("import time; time.sleep(9)")
     )
+
+
+def test_ctrl_c_lets_the_programs_in_flight_finish():
+    command("new run.db --axis x=0:1")
+    slow = program("import time; open(a[0], 'w'); time.sleep(1); print('a')")
+    line = [sys.executable, "-m", "s2learn", "run", "run.db", "-b", "99", "-j", "2", *slow]
+    with subprocess.Popen(line, start_new_session=True) as process:
+        while len(list(Path().glob("0.*"))) < 2 and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+    assert process.returncode == 130
+    assert len(s2learn.load("run.db").history_) == len(list(Path().glob("0.*")))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
+from pickle import PicklingError
 
 import networkx as nx
 import numpy as np
@@ -104,6 +105,8 @@ def test_processes_work_and_a_broken_pool_is_never_skipped():
     with ProcessPoolExecutor(2, get_context("spawn")) as processes:
         assert len(box().run(DISC, 20, executor=processes, batch_size=2).history_) == 20
         learner = GraphActiveClassifier(nx.path_graph(9))
+        with pytest.raises((AttributeError, PicklingError)):
+            learner.run(lambda _: 1, 9, executor=processes, batch_size=2, on_error="skip")
         with pytest.raises(BrokenExecutor):
             learner.run(os._exit, 9, executor=processes, batch_size=2, on_error="skip")
     assert (len(learner.history_), len(learner.pending_)) == (0, 0)

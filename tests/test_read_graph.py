@@ -55,6 +55,7 @@ def test_edge_lists_as_people_save_them(read, text):
         ("node1,node2\nnode2,node3\n", ["node1", "node2", "node3"]),
         ("a b\nfrom to\n", ["a", "b", "from", "to"]),
         ('"#a","#b"\n', ["#a", "#b"]),
+        ("id,from_node,to_node\n1,10,20\n", [10, 20]),
         ("source,target,year\n3,1,1999\n", [1, 3]),
     ],
 )
@@ -75,11 +76,13 @@ def test_the_header_can_be_stated(read):
         ("e.csv", "", "empty"),
         ("e.csv", "source,target\n", "no edges"),
         ("e.csv", "source,target\na,b\n\nc,\n", "row 4: an edge needs two nodes"),
-        ("e.csv", "a,b,1\nb,c,heavy\n", "row 2: the weight.*'heavy'"),
-        ("e.csv", "1,2,n/a\n2,3,1\n", "row 1: the weight"),
+        ("e.csv", "a,b,1\nb,c,heavy\n", "row 2: the third column.*'heavy'"),
+        ("e.csv", "1,2,n/a\n2,3,1\n", "row 1: the third column"),
         ("e.csv", "target,weight\na,1\n", "two columns"),
         ("e.csv", "a,b,1\nb,c,-1\n", "row 2: the weight is negative"),
         ("e.tsv", "a\tb\t1,500\n", "decimals or thousands"),
+        ("e.csv", "from,to\n#x,b\n#y,#x\nb,c\n", "comment or an edge"),
+        ("e.txt", "New York Boston\nBoston Albany\n", "row 1: the third column"),
         ("e.csv", "#a,#b\nc,#a\n", "comment or an edge"),
         ("e.csv", "é,b\n".encode("latin-1"), "UTF-8"),
         (

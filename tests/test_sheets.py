@@ -111,6 +111,16 @@ def test_rows_of_your_own_count_once_each(noise):
         (lambda t: t.assign(label=[1, 0.25, 1, 1]), "row 3: the label 0.25 is a continuous"),
         (lambda t: t.assign(label=["a", "a", "#N/A", "a"]), "row 4: .*spreadsheet's error"),
         (lambda t: pd.concat([t, t[:1].assign(label="x")]), "rows 2 and 6"),
+        (lambda t: t.assign(Label="a"), "several columns named 'label'"),
+        (lambda t: t.assign(**{"label": "", "": "a"}), "row 2: 'a' is beside the label column"),
+        (
+            lambda t: t.assign(notes="~").to_csv(index=False).replace("~", '"', 2),
+            "row 2: a quotation",
+        ),
+        (
+            lambda t: t.assign(notes="~").to_csv(index=False).replace("~", '"', 1),
+            "row 2: a quotation",
+        ),
         (lambda t: t.drop(columns="label"), "no column named 'label'"),
         (lambda t: t.drop(columns=["id", "rate"]), "needs an id, or a column named 'rate'"),
     ],
@@ -134,10 +144,23 @@ def test_ids_stay_text_and_come_back_unchanged():
     assert tell(learner, sheet.replace("007", "7").assign(label="=a")).known == 7
 
 
+def test_a_row_of_your_own_is_known_when_saved_with_fewer_digits():
+    learner = box()
+    tell(learner, "temp,rate,n,label\n512.3456789,0.123456789,3,a\n")
+    assert tell(learner, "temp,rate,n,label\n512.3457,0.123457,3,a\n").known == 1
+
+
+def test_ids_that_could_be_nodes_are_not_guessed_at():
+    learner = GraphActiveClassifier(nx.path_graph(9), journal="run.db")
+    asked(learner)
+    with pytest.raises(ValueError, match="asks or nodes"):
+        tell(learner, "id,label\n1,cat\n")
+
+
 def test_correcting_one_vote_keeps_the_others():
     learner = GraphActiveClassifier(np.ones((1, 1)), method="s2", noise=0.2, journal="run.db")
     learner.run(lambda _: "a", 3)
-    tell(learner, "id,label\n2,b\n")
+    tell(learner, "id,node,label\n2,0,b\n")
     assert learner.history_["label"].tolist() == ["a", "a", "b"]
 
 

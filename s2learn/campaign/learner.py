@@ -11,6 +11,7 @@ import pandas as pd
 
 from s2learn._checks import draw_seed, number_in, one_of, whole_number
 from s2learn._labels import NO_ANSWER, Classes, Column
+from s2learn._tables import naming, read_with_header
 from s2learn._types import Array, FilePath, Floats, Seed
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.driver import MAX_BATCH, Oracle, Plan, SerialDriver
@@ -149,6 +150,15 @@ class ActiveClassifier:
         with campaign.lock:
             campaign.claim()
             return tell_sheet(campaign, Path(path), noisy=bool(self.noise))
+
+    def read_file(self, path: FilePath) -> Any:
+        """The points or nodes that a CSV file lists, in the form that `ask` returns."""
+        none = self._space.no_sites()
+        with naming(Path(path)):
+            table = read_with_header(Path(path), [], list(self._space.columns(none)))
+            return self._space.present(
+                self._space.read_rows(table, none) if len(table.cells) else none
+            )
 
     def _journalled(self) -> JournalledCampaign:
         if not isinstance(self._campaign, JournalledCampaign):

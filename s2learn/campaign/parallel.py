@@ -1,13 +1,15 @@
 """The run loop over an executor."""
 
 import uuid
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from concurrent.futures import Executor, Future
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from s2learn._types import Array
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.driver import Driver, Oracle, Plan, logger
+
+ORIGIN = "The oracle raised this at"
 
 
 class ParallelDriver(Driver):
@@ -57,9 +59,7 @@ class ParallelDriver(Driver):
             error = future.exception()
             if error is None:
                 self._record(site, future.result())
-            elif isinstance(error, Exception) and not isinstance(
-                error, BrokenExecutor | CancelledError
-            ):
+            elif isinstance(error, Exception) and _is_the_oracles(error):
                 self._record_failure(site, error)
             else:
                 raise error  # it says nothing of this point, so it is never skipped
@@ -97,4 +97,14 @@ class ParallelDriver(Driver):
 
 def _call(oracle: Oracle, argument: Any, _unique: str) -> Any:
     """Dask merges calls with equal arguments, which would turn repeated votes into one."""
-    return oracle(argument)
+    try:
+        return oracle(argument)
+    except Exception as error:
+        error.add_note(f"{ORIGIN} {argument!r}")
+        raise
+
+
+def _is_the_oracles(error: Exception) -> bool:
+    """Whether the call itself failed or, as Dask judges it, keeps killing its worker."""
+    notes = getattr(error, "__notes__", [])
+    return any(note.startswith(ORIGIN) for note in notes) or type(error).__name__ == "KilledWorker"

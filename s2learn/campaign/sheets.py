@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from s2learn._labels import Label
-from s2learn._tables import Table, naming, read_with_header, to_csv
+from s2learn._tables import Table, folded, naming, read_with_header, to_csv
 from s2learn._types import Array
 from s2learn.campaign.cells import SKIP, LabelReader
 from s2learn.campaign.journalled import Answer, JournalledCampaign
@@ -73,6 +73,7 @@ def _read(campaign: JournalledCampaign, path: Path, receipt: Receipt) -> list[_R
     space, asked = campaign.space, campaign.asked_sites()
     names = list(space.columns(space.no_sites()))
     table = read_with_header(path, ["label"], ["id", *names])
+    _check_label_column(table)
     blank = table.column("label") == ""
     receipt.blank = int(blank.sum())
     table = Table(table.cells[~blank], table.separator)
@@ -84,7 +85,7 @@ def _read(campaign: JournalledCampaign, path: Path, receipt: Receipt) -> list[_R
             if number % 1 or not 1 <= number <= len(asked):
                 raise ValueError(
                     f"row {ids.index[row]}: the journal has no ask with id {ids.iloc[row]}; "
-                    "leave the id empty on rows of your own"
+                    f"on rows of your own, leave the id empty and give {', '.join(names)}"
                 )
             asks[row] = int(number)
     known = np.array([ask is not None for ask in asks], dtype=bool)
@@ -95,6 +96,11 @@ def _read(campaign: JournalledCampaign, path: Path, receipt: Receipt) -> list[_R
         # Without an id column, a rounded copy of an ask can only be known by its digits.
         own = Table(table.cells[~known], table.separator)
         sites[~known] = space.read_rows(own, asked if ids is None else asked[:0])
+        # A row of the user's own may be one told before, saved with fewer digits.
+        rows, told = np.flatnonzero(~known), campaign.ledger.sites
+        rows = rows[[not campaign.pending_at(key) for key in keys_of(sites[rows])]]
+        places = space.stand_ins(sites[rows], told)
+        sites[rows[places >= 0]] = told[places[places >= 0]]
 
     texts, labels = table.column("label"), {}
     reader = LabelReader(campaign.ledger.classes.labels, texts)
@@ -104,6 +110,20 @@ def _read(campaign: JournalledCampaign, path: Path, receipt: Receipt) -> list[_R
         except ValueError as error:
             raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
     return list(map(_Row, texts.index, sites, map(labels.get, texts), asks))
+
+
+def _check_label_column(table: Table) -> None:
+    names = [folded(name) for name in table.cells.columns]
+    if names.count("label") > 1:
+        raise ValueError("there are several columns named 'label'")
+    place = names.index("label")
+    if names[place + 1 : place + 2] == [""]:
+        labels, beside = table.cells.iloc[:, place], table.cells.iloc[:, place + 1]
+        split_number = labels.str.isdigit() & beside.str.isdigit() & (table.separator == ",")
+        if (stray := (beside != "") & (labels == "").all() | split_number).any():
+            raise ValueError(
+                f"row {stray.idxmax()}: {beside[stray].iloc[0]!r} is beside the label column"
+            )
 
 
 def _news(

@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -93,6 +94,8 @@ def new(journal: Path, **given: Any) -> None:
             graph = s2learn.read_graph(given["graph"], weight=weight, header=given["header"])
         else:
             table = inputs.read_features(given["features"], given["id_column"], given["ignore"])
+            names = ", ".join(table.columns[:8]) + "…" * (table.shape[1] > 8)
+            click.echo(f"Features: {names}. Ids: {table.index.name or 'rows, from 1'}")
             graph = s2learn.knn_graph(table, given["k"], given["metric"])
         learner = GraphActiveClassifier(graph, journal=journal, **options)
     with learner:
@@ -130,6 +133,28 @@ def tell(journal: Path, file: Path) -> None:
 
 @main.command()
 @journal_argument
+@click.argument("file", type=FILE, required=False)
+@click.option("--skipped", is_flag=True, help="Withdraw every skip and failure, to try them again.")
+def forget(journal: Path, file: Path | None, skipped: bool) -> None:
+    """Withdraw the answers at the points or nodes that a CSV file lists."""
+    if skipped == (file is not None):
+        raise click.UsageError("give a FILE or --skipped")
+    with s2learn.load(journal) as learner:
+        history = learner.history_
+        if file is None:
+            # A place that was also given a label keeps it.
+            places = list(history.columns[:-1])
+            unlabelled = (
+                history["label"].isna().groupby([history[name] for name in places], sort=False)
+            )
+            learner.forget(history[unlabelled.transform("all")])
+        else:
+            learner.forget(learner.read_file(file))
+        click.echo(f"Withdrew {len(history) - len(learner.history_)} answers")
+
+
+@main.command()
+@journal_argument
 def release(journal: Path) -> None:
     """Give up on everything that is pending, so that it can be asked again."""
     with s2learn.load(journal) as learner:
@@ -145,10 +170,7 @@ def status(journal: Path, history: Path | None) -> None:
     with s2learn.load(journal) as learner:
         labels = learner.history_["label"]
         click.echo(f"{journal}: {_domain(learner)}; method {learner.method}")
-        click.echo(
-            f"{len(labels):,} answers ({labels.isna().sum():,} skipped), "
-            f"{len(learner.pending_):,} pending"
-        )
+        click.echo(_progress(learner))
         for label, number in labels.value_counts().items():
             click.echo(f"  {label}: {number:,}")
         if isinstance(learner, LatticeActiveClassifier) and len(learner.classes_):
@@ -164,13 +186,13 @@ def status(journal: Path, history: Path | None) -> None:
 
 @main.command()
 @journal_argument
-@click.option("--points", type=FILE, help="For a box: a CSV file of points to predict.")
+@click.option("--points", type=FILE, help="A CSV file of the points or nodes to predict.")
 @click.option(
     "--grid",
     type=click.IntRange(2),
     default=11,
     show_default=True,
-    help="Otherwise: points along each axis.",
+    help="Otherwise, in a box: points along each axis.",
 )
 @click.option("--output", "-o", type=FILE, help="A CSV file. [default: the screen]")
 def predict(journal: Path, points: Path | None, grid: int, output: Path | None) -> None:
@@ -178,12 +200,14 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
     with _load_with_a_class(journal) as learner:
         if isinstance(learner, LatticeActiveClassifier):
             table = X = (
-                inputs.read_points(points, learner) if points else inputs.grid_points(grid, learner)
+                inputs.as_table(learner.read_file(points), learner)
+                if points
+                else inputs.grid_points(grid, learner)
             )
-        elif points:
-            raise click.UsageError("--points is for a box; on a graph, every node is predicted")
         else:
-            table, X = pd.DataFrame({"node": learner.graph_.nodes}), None
+            table = X = pd.DataFrame(
+                {"node": learner.read_file(points) if points else learner.graph_.nodes}
+            )
         chances = learner.predict_proba(X).max(axis=1).round(4)
         # Not "label", so that predictions cannot be told as answers by mistake.
         results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
@@ -250,9 +274,9 @@ def run(
     """
     with s2learn.load(journal) as learner, ThreadPoolExecutor(jobs) as pool:
         names = list(learner.history_.columns[:-1])
-        oracle = Program(command, names, learner.classes_.tolist(), timeout)
-        learner.run(oracle, executor=pool, batch_size=jobs, **options)
-        click.echo(f"{journal} holds {len(learner.history_):,} answers")
+        with closing(Program(command, names, learner.classes_.tolist(), timeout)) as oracle:
+            learner.run(oracle, executor=pool, batch_size=jobs, **options)
+        click.echo(f"{journal} holds {_progress(learner)}")
 
 
 def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
@@ -261,6 +285,12 @@ def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
     return ", ".join(
         f"{name} from {low:g} to {high:g}" for name, (low, high) in learner.axes_.items()
     )
+
+
+def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
+    labels = learner.history_["label"]
+    skipped, pending = labels.isna().sum(), len(learner.pending_)
+    return f"{len(labels):,} answers ({skipped:,} skipped), {pending:,} pending"
 
 
 def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveClassifier:
@@ -280,5 +310,11 @@ def _write(table: Any, output: Path | None, journal: Path) -> None:
         click.echo(to_csv(table).decode("utf-8-sig"), nl=False)
         return
     _check_output(output, journal)
-    output.write_bytes(to_csv(table))
+    content = to_csv(table)
+    if output.is_file() and output.read_bytes().splitlines()[:1] not in (
+        [],
+        content.splitlines()[:1],
+    ):
+        raise ValueError(f"{output}: it exists and may hold answers; choose another name")
+    output.write_bytes(content)
     click.echo(f"Wrote {len(table):,} rows to {output}")

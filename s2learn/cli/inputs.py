@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from s2learn import Integer, LatticeActiveClassifier, Log
-from s2learn._tables import HEAD, Table, as_ids, folded, naming, read_text, read_with_header
-from s2learn.lattice.coordinates import read_rows
+from s2learn._tables import HEAD, Table, as_ids, folded, naming, read_text
 
 AXIS = re.compile(r"(?P<name>.+)=(?P<low>[^:]+)(:(?P<high>[^:]+)(:(?P<scale>log|int))?)?", re.I)
 ID_COLUMNS = ("id", "node", "name")
@@ -74,16 +73,8 @@ def read_features(path: Path, id_column: str | None, ignored: tuple[str, ...]) -
             raise ValueError(f"{error}; --ignore leaves a column out") from None
         if not columns or not len(ids):
             raise ValueError("it has no features")
-        return pd.DataFrame(columns, index=ids)
-
-
-def read_points(path: Path, learner: LatticeActiveClassifier) -> Any:
-    with naming(path):
-        varying = [name for name, (low, high) in learner.axes_.items() if low < high]
-        points = read_rows(
-            read_with_header(path, varying), learner.axes_, np.empty((0, len(learner.axes_)))
-        )
-        return _with_types(pd.DataFrame(points, columns=list(learner.axes_)), learner)
+        features = pd.DataFrame(columns, index=pd.Index(ids, name=id_column))
+        return features.set_axis(table.cells.columns[list(columns)], axis=1)
 
 
 def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
@@ -97,12 +88,9 @@ def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
         raise ValueError(
             f"that grid has over {MAX_GRID:,} points; give a smaller --grid, or --points"
         )
-    return _with_types(
-        pd.MultiIndex.from_product(ticks.values(), names=list(ticks)).to_frame(index=False), learner
-    )
+    return as_table(pd.MultiIndex.from_product(ticks.values()).to_frame().to_numpy(), learner)
 
 
-def _with_types(points: Any, learner: LatticeActiveClassifier) -> Any:
-    return points.astype(
-        {name: int for name, axis in learner.axes_.items() if isinstance(axis, Integer)}
-    )
+def as_table(points: Any, learner: LatticeActiveClassifier) -> Any:
+    whole = {name: int for name, axis in learner.axes_.items() if isinstance(axis, Integer)}
+    return pd.DataFrame(points, columns=list(learner.axes_)).astype(whole)

@@ -5,9 +5,11 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import click
+import psutil
 
 from s2learn._labels import Label
 from s2learn.campaign.cells import LabelReader
@@ -38,6 +40,7 @@ class Program:
         self._timeout = timeout
         self._read_label = LabelReader(classes)
         self._lock = threading.Lock()
+        self._running: set[int] = set()
 
     def __call__(self, site: Any) -> Label | None:
         row = (
@@ -52,33 +55,54 @@ class Program:
             PLACEHOLDER.sub(lambda m: values.get(m[1], m[0]), word) for word in self._arguments
         ]
         where = ", ".join(f"{name}={value}" for name, value in values.items())
-        try:
-            result = subprocess.run(
-                [self._program, *words],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=self._timeout,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
+        status, output, complaints = self._execute(words)
+        if status is None:
+            raise RuntimeError(f"{self._program} took over {self._timeout:g} s at {where}")
+        if status != 0:
+            said = _last_line(complaints)
             raise RuntimeError(
-                f"{self._program} took over {self._timeout:g} s at {where}"
-            ) from None
-        if result.returncode != 0:
-            said = _last_line(result.stderr)
-            raise RuntimeError(
-                f"{self._program} exited with status {result.returncode} at {where}"
-                + (said and f": {said}")
+                f"{self._program} exited with status {status} at {where}" + (said and f": {said}")
             )
-        if not (text := _last_line(result.stdout)):
+        if not (text := _last_line(output)):
             raise RuntimeError(f"{self._program} printed no label at {where}")
         with self._lock:
             try:
                 return self._read_label(text)
             except ValueError as error:
                 raise RuntimeError(f"{self._program} at {where}: {error}") from None
+
+    def _execute(self, words: list[str]) -> tuple[int | None, str, str]:
+        # In a session of its own, it is spared the Ctrl-C that asks the run to finish its calls.
+        with subprocess.Popen(
+            [self._program, *words],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+        ) as process:
+            self._running.add(process.pid)
+            try:
+                output, complaints = process.communicate(timeout=self._timeout)
+            except subprocess.TimeoutExpired:
+                _kill(process.pid)
+                return None, "", ""
+            finally:
+                self._running.discard(process.pid)
+            return process.returncode, output, complaints
+
+    def close(self) -> None:
+        """Stop the calls that the run has abandoned."""
+        for pid in list(self._running):
+            _kill(pid)
+
+
+def _kill(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in [parent, *parent.children(recursive=True)]:
+            process.kill()
 
 
 def _last_line(output: str) -> str:

@@ -1,6 +1,7 @@
 """Turns each kind of graph that users bring into node ids and a symmetric CSR matrix."""
 
 import os
+import re
 import sys
 from collections.abc import Hashable
 from typing import Any
@@ -116,9 +117,11 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
 
 
 def end_columns(names: list[str]) -> list[int]:
+    stems = [re.sub(r"[ _]?(id|node|name)$", "", name) for name in names]
     for pair in END_COLUMNS:
-        if set(pair) <= set(names):
-            return [names.index(name) for name in pair]
+        for forms in (names, stems):
+            if set(pair) <= set(forms):
+                return [forms.index(name) for name in pair]
     others = [column for column, name in enumerate(names) if name != "weight"]
     if len(others) > 2 and names[0] in ROW_NUMBER_COLUMNS:
         del others[0]

@@ -30,10 +30,9 @@ def parse_edge_list(text: str, weight: str | None, header: bool | None) -> Any:
         raise ValueError(f"row {lacking.idxmax()}: an edge needs two nodes")
 
     places, texts = pd.factorize(ends.to_numpy().ravel())
-    if any(node[0] in "#%" for node in texts) and (
-        line := re.search(r"^[#%][^\s#%].*", text, re.M)
-    ):
-        raise ValueError(f"{line[0]!r} could be a comment or an edge; put such ids in quotes")
+    dropped = re.search(r"^[#%][^\s#%].*", text, re.M) if "#" in text or "%" in text else None
+    if dropped and re.search(r"^(?![#%] )[^\n]*[^\s#%][,;\t ]\"?[#%]\w", text, re.M):
+        raise ValueError(f"{dropped[0]!r} could be a comment or an edge; put such ids in quotes")
     ids = as_ids(texts)[places]
     edges = pd.DataFrame({"source": ids[::2], "target": ids[1::2]}, dtype=ids.dtype)
     if weight is not None and (column := _weight_column(table, weight)) is not None:
@@ -48,7 +47,7 @@ def _weight_column(table: Table, weight: str) -> Any:
     if column is None and weight != "weight":
         raise ValueError(f"there is no column named {weight!r}")
     if list(table.cells.columns) == [0, 1, 2]:
-        return table.cells[2].rename("the weight (pass weight=None to ignore it)")
+        return table.cells[2].rename("the third column, a weight unless they are ignored,")
     return column
 
 
@@ -87,8 +86,11 @@ def _without_title(table: Table) -> Any:
     counts = (head != "").sum(axis=1)
     titles = counts < 2
     if table.separator == " ":
+        # Among words, only an empty row below it tells a title from an edge.
+        numeric = head.iloc[:, 0].map(_is_number)
+        set_apart = ~(head.index + 1).isin(head.index) & (head.index < head.index[-1])
         usual = counts[len(counts) // 2 :].mode().max()
-        titles |= (counts != usual) & ~head.iloc[:, 0].map(_is_number)
+        titles |= (counts != usual) & ~numeric & (set_apart | numeric.iloc[-1])
     if titles.all():
         raise ValueError("it has no rows of two nodes")
     return table.cells.loc[titles.idxmin() :]

@@ -87,6 +87,11 @@ class NodeSpace:
     def check_rows(self, table: Table, sites: Array) -> None:
         column = table.column("node")
         if column is None:
+            if len(sites) and all(self._lookup(text) is not None for text in table.column("id")):
+                raise ValueError(
+                    "its ids could be asks or nodes; keep the sheet's node column or, if they are "
+                    "nodes, name their column 'node'"
+                )
             return
         for (row, text), site, node in zip(
             column.items(), sites, self.present_each(sites), strict=True
