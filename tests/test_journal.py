@@ -264,3 +264,14 @@ def test_version_1_journals_open(tmp_path):
     assert graph.graph_.adjacency.toarray().tolist() == [[0, 2.5, 0], [2.5, 0, 1], [0, 1, 0]]
     assert (graph.method, graph.noise) == ("s2", 0.1)
     assert graph.history_.to_numpy().tolist() == [["a", True], ["a", False], [(1, 2), False]]
+
+
+def test_earlier_data_is_not_taken_for_the_answer_to_a_pending_check(path):
+    points = np.random.default_rng(0).random((60, 2))
+    labels = points[:, 0] > 0.5
+    points, labels = np.vstack([points, [0.9, 0.5]]), [*labels, False]
+    for _ in range(2):
+        learner = LatticeActiveClassifier(2, journal=path).tell(points, labels)
+        assert len(learner.history_) == 61
+        learner.ask()
+    assert np.abs(points - learner.pending_[0]).max(axis=1).min() < 1e-8

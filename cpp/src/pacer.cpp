@@ -8,6 +8,13 @@ namespace s2learn {
 
 namespace {
 constexpr double kHeadStart = 0.03;  // c: the smaller, the more is spent at the very start
+
+// The target rate, up to a factor, when a share `rest` = 1 − f of the stream is still to come.
+double shape(double rest) { return rest / (1 - rest + kHeadStart); }
+
+// Its integral over that share.
+double area(double rest) { return ((1 + kHeadStart) * std::log1p(shape(rest))) - rest; }
+
 }  // namespace
 
 Pacer::Pacer(std::int64_t length, std::int64_t allowance, std::uint64_t seed)
@@ -17,12 +24,12 @@ double Pacer::rate() const {
   const std::int64_t left = allowance_ - spent_;
   if (left <= 0) return 0;
   if (left >= length_ - step_) return 1;
-  // With z = (1 − f) / (f + c), the integral of the shape from f to 1 is
-  // (1 + c) log(1 + z) − (1 − f).
   const double rest = 1 - (static_cast<double>(step_) / static_cast<double>(length_));
-  const double shape = rest / (1 - rest + kHeadStart);
-  const double integral = ((1 + kHeadStart) * std::log1p(shape)) - rest;
-  return static_cast<double>(left) / static_cast<double>(length_) * shape / integral;
+  const double even = static_cast<double>(left) / static_cast<double>(length_) * shape(rest) / area(rest);
+  // Confidence grows with every label, so too few nodes fall below a quantile of earlier ones.
+  const double due = static_cast<double>(allowance_) * (1 - (area(rest) / area(1)));
+  const double behind = std::max(due - static_cast<double>(spent_), 0.0);
+  return even * (1 + (2 * behind / std::sqrt(1 + due)));
 }
 
 bool Pacer::asks(double confidence) {

@@ -90,7 +90,14 @@ class Driver:
             raise ValueError(
                 f"lengths differ: the oracle was asked {len(sites)} and answered {len(labels)}"
             )
-        self._count(self._campaign.tell(sites, labels), None)
+        try:
+            codes = self._campaign.tell(sites, labels)
+        except (OSError, TypeError, ValueError) as error:
+            # It was paid for, so let the user at least see it.
+            site = self._campaign.space.present_each(sites[:1])[0]
+            error.add_note(f"Not recorded: the answer {labels[0]!r:.200} at {site!r}")
+            raise
+        self._count(codes, None)
 
     def _record_failure(self, sites: Array, error: Exception) -> None:
         if not self._plan.skip_errors:

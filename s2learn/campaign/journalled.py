@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -36,6 +37,7 @@ class JournalledCampaign(Campaign):
         )
         self.journal = journal
         self._read()
+        self.inherited = self.ledger.pending
         # What the script may tell again, and the earlier data with which it began.
         self._retold = Counter((a.key, a.label) for a in self.answers if rerun)
         first = takewhile(lambda answer: answer.ask is None, self.answers)
@@ -70,7 +72,6 @@ class JournalledCampaign(Campaign):
         self._asks = len(asks)
         pending = self._sites(site for _, site, waiting in asks if waiting)
         self.ledger.hold(pending)
-        self.inherited = pending
         self._ask_ids: dict[Hashable, list[int]] = {}
         for key, (ask, *_) in zip(keys_of(pending), (row for row in asks if row[2]), strict=True):
             self._ask_ids.setdefault(key, []).append(ask)
@@ -92,14 +93,24 @@ class JournalledCampaign(Campaign):
     def claim(self) -> None:
         if self.journal.claim() and self.journal.changed_by_others():
             self._read()
+            self.inherited = self.ledger.pending
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self.lock:
+            self.claim()
+            try:
+                yield
+            except (KeyboardInterrupt, MemoryError):
+                self._read()  # the file may be a step ahead of what is in memory
+                raise
 
     def close(self) -> None:
         with self.lock:
             self.journal.close()
 
     def ask(self, limit: int, one_decision: bool = False) -> Array:
-        with self.lock:
-            self.claim()
+        with self._changing():
             first = self._asks + 1
             sites = super().ask(limit, one_decision)
             try:
@@ -131,13 +142,12 @@ class JournalledCampaign(Campaign):
         if strays and self._ask_ids:
             pending = self.ledger.pending
             keys = keys_of(pending)
-            for row, place in zip(
-                strays, self.space.stand_ins(sites[strays], pending), strict=True
-            ):
-                if place >= 0 and (
-                    ids := left.setdefault(keys[place], self.pending_at(keys[place]))
-                ):
-                    asks[row] = ids.pop(0)
+            places = self.space.stand_ins(sites[strays], pending)
+            for row, place in zip(strays, places, strict=True):
+                ids = (
+                    left.setdefault(keys[place], self.pending_at(keys[place])) if place >= 0 else []
+                )
+                asks[row] = ids.pop(0) if ids else None
         return asks
 
     def _end_asks(self, sites: Array, asks: list[int | None]) -> None:
@@ -155,12 +165,10 @@ class JournalledCampaign(Campaign):
             ]
 
     def accept(self, sites: Array, labels: Column) -> None:
-        with self.lock:
-            self.claim()
+        with self._changing():
             plain, fresh, retold = self.ledger.classes.plain(labels), [], Counter[Any]()
-            answers = zip(keys_of(sites), plain, strict=True)
-            for row, (answer, ask) in enumerate(zip(answers, self._match(sites), strict=True)):
-                if ask is None and retold[answer] < self._retold[answer]:
+            for row, answer in enumerate(zip(keys_of(sites), plain, strict=True)):
+                if answer[0] not in self._ask_ids and retold[answer] < self._retold[answer]:
                     retold[answer] += 1
                 else:
                     fresh.append(row)
@@ -168,8 +176,7 @@ class JournalledCampaign(Campaign):
             self._retold.subtract(retold)
 
     def tell(self, sites: Array, labels: Column, asks: list[int | None] | None = None) -> Ints:
-        with self.lock:
-            self.claim()
+        with self._changing():
             plain = self.ledger.classes.plain(labels)
             asks = self._match(sites) if asks is None else asks
             first = len(self.answers) + 1
@@ -186,8 +193,7 @@ class JournalledCampaign(Campaign):
             return super().tell(sites, plain)
 
     def release(self, sites: Array) -> None:
-        with self.lock:
-            self.claim()
+        with self._changing():
             asks = self._match(sites)
             with self.journal.writing() as db:
                 db.executemany("UPDATE asks SET pending = 0 WHERE id = ?", zip(asks))
@@ -195,8 +201,7 @@ class JournalledCampaign(Campaign):
             super().release(sites)
 
     def restart(self, sites: Array, labels: Column) -> None:
-        with self.lock:
-            self.claim()
+        with self._changing():
             given = Counter(zip(keys_of(sites), Classes().plain(labels), strict=True))
             held = Counter((a.key, a.label) for a in self.answers if not a.forgotten)
             if held <= given:
@@ -210,8 +215,7 @@ class JournalledCampaign(Campaign):
             self._opening = []
 
     def forget(self, sites: Array) -> None:
-        with self.lock:
-            self.claim()
+        with self._changing():
             # A script that is run again forgets again.
             gone = {a.key for a in self.answers if a.forgotten} - set(keys_of(self.ledger.sites))
             unwanted = self._answered_at(sites[[key not in gone for key in keys_of(sites)]])

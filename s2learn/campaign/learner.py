@@ -54,16 +54,6 @@ class ActiveClassifier:
     def _attach(self, journal: Journal, *, rerun: bool) -> None:
         self._campaign = JournalledCampaign(self._campaign, journal, rerun=rerun)
 
-    def close(self) -> None:
-        """Close the journal, if there is one. The learner can still predict."""
-        self._campaign.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def _make_strategy(
         self, ledger: Ledger, random: np.random.Generator, notes: dict[str, int]
     ) -> Strategy:
@@ -116,54 +106,6 @@ class ActiveClassifier:
         """
         self._campaign.restart(*self._labelled_sites(X, y))
         return self
-
-    def ask_file(self, path: FilePath, n: int | None = 1) -> int:
-        """Ask `n` more, and write them to a new CSV file with an `id` and an empty `label` each.
-
-        With `n=None` it writes everything that is already pending. It needs a journal, and returns
-        the number of rows.
-        """
-        campaign, path = self._journalled(), Path(path)
-        if path.exists():
-            raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
-        with campaign.lock:
-            if n is None:
-                write_sheet(campaign, path, asks := campaign.pending_asks())
-                return len(asks)
-            sites = campaign.ask(whole_number(n, "n", 1, MAX_BATCH))
-            try:
-                if len(sites):
-                    write_sheet(campaign, path, campaign.pending_asks()[-len(sites) :])
-            except BaseException:
-                campaign.release(sites)
-                raise
-        return len(sites)
-
-    def tell_file(self, path: FilePath) -> Receipt:
-        """Take the answers in a CSV file: all of them or, if a row is at fault, none.
-
-        The file is one from `ask_file`, partly filled or with rows of your own. A blank label stays
-        pending, and `skip` means no answer. A row told before changes nothing, unless its label
-        differs, which corrects it. It needs a journal.
-        """
-        campaign = self._journalled()
-        with campaign.lock:
-            campaign.claim()
-            return tell_sheet(campaign, Path(path), noisy=bool(self.noise))
-
-    def read_file(self, path: FilePath) -> Any:
-        """The points or nodes that a CSV file lists, in the form that `ask` returns."""
-        none = self._space.no_sites()
-        with naming(Path(path)):
-            table = read_with_header(Path(path), [], list(self._space.columns(none)))
-            return self._space.present(
-                self._space.read_rows(table, none) if len(table.cells) else none
-            )
-
-    def _journalled(self) -> JournalledCampaign:
-        if not isinstance(self._campaign, JournalledCampaign):
-            raise ValueError("files of asks and answers need a journal, which keeps their ids")
-        return self._campaign
 
     def forget(self, X: Any) -> Self:
         """Withdraw the answers at `X`, so that a slip can be corrected or a failure retried."""
@@ -225,23 +167,61 @@ class ActiveClassifier:
         done = None
         if tolerance is not None:
             done = self._stopping_rule(number_in(tolerance, "tolerance", "(0, 1)"))
-        if executor is not None and not hasattr(executor, "submit"):
-            raise TypeError(f"executor must be an Executor, not {type(executor).__name__}")
-        if hasattr(
-            executor, "get_executor"
-        ):  # a Dask client, whose own futures are of another kind
-            executor = executor.get_executor()  # type: ignore[union-attr]
-        if executor is not None and batch_size is None:
-            raise ValueError("an executor needs a batch_size: the number of calls in flight")
         skip = one_of(on_error, "on_error", ("raise", "skip")) == "skip"
         plan = Plan(oracle, budget, batch_size, vectorized, skip, done, progress)
-        driver = (
-            SerialDriver(self._campaign, plan)
-            if executor is None
-            else ParallelDriver(self._campaign, plan, executor)
-        )
-        driver.run()
+        if executor is None:
+            SerialDriver(self._campaign, plan).run()
+        else:
+            ParallelDriver(self._campaign, plan, executor).run()
         return self
+
+    def ask_file(self, path: FilePath, n: int | None = 1) -> int:
+        """Ask `n` more, and write them to a new CSV file with an `id` and an empty `label` each.
+
+        With `n=None` it writes everything that is already pending. It needs a journal, and returns
+        the number of rows.
+        """
+        campaign, path = self._journalled(), Path(path)
+        if path.exists():
+            raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
+        with campaign.lock:
+            if n is None:
+                write_sheet(campaign, path, asks := campaign.pending_asks())
+                return len(asks)
+            sites = campaign.ask(whole_number(n, "n", 1, MAX_BATCH))
+            try:
+                if len(sites):
+                    write_sheet(campaign, path, campaign.pending_asks()[-len(sites) :])
+            except BaseException:
+                campaign.release(sites)
+                raise
+        return len(sites)
+
+    def tell_file(self, path: FilePath) -> Receipt:
+        """Take the answers in a CSV file: all of them or, if a row is at fault, none.
+
+        The file is one from `ask_file`, partly filled or with rows of your own. A blank label stays
+        pending, and `skip` means no answer. A row told before changes nothing, unless its label
+        differs, which corrects it. It needs a journal.
+        """
+        campaign = self._journalled()
+        with campaign.lock:
+            campaign.claim()
+            return tell_sheet(campaign, Path(path), noisy=bool(self.noise))
+
+    def read_file(self, path: FilePath) -> Any:
+        """The points or nodes that a CSV file lists, in the form that `ask` returns."""
+        none = self._space.no_sites()
+        with naming(Path(path)):
+            table = read_with_header(Path(path), [], list(self._space.columns(none)))
+            return self._space.present(
+                self._space.read_rows(table, none) if len(table.cells) else none
+            )
+
+    def _journalled(self) -> JournalledCampaign:
+        if not isinstance(self._campaign, JournalledCampaign):
+            raise ValueError("files of asks and answers need a journal, which keeps their ids")
+        return self._campaign
 
     def predict_proba(self, X: Any = None) -> Floats:
         """The chance of each class, in the order of `classes_`. On a graph, `X` defaults to all."""
@@ -287,6 +267,16 @@ class ActiveClassifier:
         """What was asked and not yet told."""
         with self._campaign.lock:
             return self._space.present(self._campaign.ledger.pending)
+
+    def close(self) -> None:
+        """Close the journal, if there is one. The learner can still predict."""
+        self._campaign.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _cut_sites(self) -> Array:
         with self._campaign.lock:

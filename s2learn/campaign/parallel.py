@@ -17,7 +17,13 @@ class ParallelDriver(Driver):
 
     def __init__(self, campaign: Campaign, plan: Plan, executor: Executor) -> None:
         super().__init__(campaign, plan)
-        self._executor = executor
+        if not hasattr(executor, "submit"):
+            raise TypeError(f"executor must be an Executor, not {type(executor).__name__}")
+        if plan.batch_size is None:
+            raise ValueError("an executor needs a batch_size: the number of calls in flight")
+        # A Dask client can submit too, but its own futures are of another kind.
+        self._executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
+        self._width = plan.batch_size
         self._flying: dict[Future[Any], Array] = {}
         self._landed: SimpleQueue[Future[Any]] = SimpleQueue()
 
@@ -34,7 +40,7 @@ class ParallelDriver(Driver):
         # An answer that is already back makes the next ask a better one.
         while not self._landed.empty():
             self._collect()
-        while (free := min(self._plan.batch_size or 1, self._room()) - len(self._flying)) > 0:
+        while (free := min(self._width, self._room()) - len(self._flying)) > 0:
             sites = self._next_sites(free)
             if not len(sites):
                 break

@@ -16,6 +16,7 @@ LEAST_RANK = 48
 MOST_FLOATS = 5e7  # in the features, before the rank falls
 ISLAND_SHARE = 0.01  # of the nodes: a smaller component would waste an eigenvector
 SIGNAL = 2.0  # the prior variance of a node's scores, against 1 for the noise in a label
+LEADING_SHARE = 0.63  # of the prior variance, which the smoothest tenth of the vectors get
 EXACT_SIZE = 1000
 ROUNDS = 4
 ROUND_WORK = 4e9  # edges × vectors × products with the matrix
@@ -47,11 +48,16 @@ def embed(adjacency: Any) -> Embedding:
 
 
 def weighted_features(values: Floats, vectors: Floats) -> Floats:
-    """Smoother vectors weigh more, and rows have one length so that hubs do not dominate."""
-    values = np.maximum(values, 0)
-    positive = values[values > 1e-12 * values.max()]
-    values = values + 0.06 * (np.median(positive) if len(positive) else 1)
-    features = vectors * ((values / values.min()) ** -0.7).astype(vectors.dtype)
+    """Smoother vectors weigh more, and rows have one length so that hubs do not dominate.
+
+    Weights fall as a power of the eigenvalue. A dense graph's eigenvalues are bunched, and need a
+    steeper power than a sparse one's for its few informative vectors to stand out.
+    """
+    positive = values[values > 1e-5 * values.max()] if values.max() > 0 else np.ones(1)
+    values = np.maximum(values, positive.min()) + 0.06 * np.median(positive)
+    weights = (values / values.min()) ** -np.linspace(0.7, 2, 27)[:, None]
+    shares = np.square(weights[:, : max(len(values) // 10, 1)]).sum(1) / np.square(weights).sum(1)
+    features = vectors * weights[np.abs(shares - LEADING_SHARE).argmin()].astype(vectors.dtype)
     lengths = np.sqrt(np.einsum("ij,ij->i", features, features) / SIGNAL)
     features /= np.where(lengths > 0, lengths, 1)[:, None]
     return np.asarray(features)
