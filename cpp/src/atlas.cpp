@@ -14,6 +14,7 @@ constexpr double kMargin = 0.18;
 constexpr double kSmallestSide = 1e-5;
 
 constexpr double kMostAnswers = 2000;
+constexpr std::size_t kMostClasses = 30;  // each pair of them needs a fit
 
 // A surface in more dimensions takes more answers, and more centres, to pin down.
 double capacity(int dimension) { return 100 * std::pow(std::max(dimension - 1, 1), 1.5); }
@@ -53,7 +54,9 @@ bool Atlas::overfull(const Cell& cell, std::size_t answers, const Patch& patch) 
   const double usual = capacity(cell.dimension);
   // Noise takes more answers to average out, and a fit of low rank can afford them.
   const bool roomy = noise_.proven || patch.noisy() || rank < std::min(usual, kMostAnswers) / 2;
-  if (static_cast<double>(answers) <= std::min(usual * (roomy ? 3 : 1), kMostAnswers)) return false;
+  const double room =
+      patch.classes().size() > kMostClasses ? kMostClasses : usual * (roomy ? 3 : 1);
+  if (static_cast<double>(answers) <= std::min(room, kMostAnswers)) return false;
   for (int axis = 0; axis < cell.dimension; ++axis) {
     if (cell.side(axis) > kSmallestSide) return true;
   }

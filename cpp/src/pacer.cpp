@@ -25,7 +25,8 @@ double Pacer::rate() const {
   if (left <= 0) return 0;
   if (left >= length_ - step_) return 1;
   const double rest = 1 - (static_cast<double>(step_) / static_cast<double>(length_));
-  const double even = static_cast<double>(left) / static_cast<double>(length_) * shape(rest) / area(rest);
+  const double even =
+      static_cast<double>(left) / static_cast<double>(length_) * shape(rest) / area(rest);
   // Confidence grows with every label, so too few nodes fall below a quantile of earlier ones.
   const double due = static_cast<double>(allowance_) * (1 - (area(rest) / area(1)));
   const double behind = std::max(due - static_cast<double>(spent_), 0.0);

@@ -8,13 +8,15 @@ namespace s2learn {
 
 namespace {
 constexpr double kCertain = std::numeric_limits<double>::infinity();
+// The labels asked in a stream are mostly odd ones, so the model holds firmer than a pool's does.
+constexpr double kPrior = 2;
 }  // namespace
 
 SelectiveSampler::SelectiveSampler(Eigen::Index rank, std::span<const Node> islands,
                                    std::int64_t allowance, std::uint64_t seed)
     : pacer_(std::ssize(islands), allowance, seed), unseen_(islands.size()) {
   require(rank > 0, "the rank must be positive");
-  model_ = Ridge(Vector::Ones(rank), 1, 0);
+  model_ = Ridge(Vector::Constant(rank, kPrior), 1, 0);
   for (const Node island : islands) {
     nodes_.push_back({.island = island});
     if (island >= 0) ++islands_[island].size;
