@@ -1,6 +1,5 @@
 """The journal's cost and its survival of kill -9, and how busy parallel workers are kept."""
 
-import os
 import random
 import subprocess
 import sys
@@ -9,7 +8,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 from common import parser, seconds, show
 
 import s2learn
@@ -31,10 +29,11 @@ def box(seed=0, **options):
 
 def cost(folder):
     plain = seconds(box(method="random").run, WAVY, 2000)
-    kept = seconds(box(method="random", journal=folder / "cost.db").run, WAVY, 2000)
-    with (folder / "sync").open("wb", buffering=0) as file:
-        sync = np.median([file.write(b"x") and seconds(os.fsync, file) for _ in range(200)])
-    show([{"ms added to an answer": (kept - plain) / 2, "ms for one fsync": 1000 * sync}])
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:  # where a sync costs nothing
+        for place, path in {"memory": Path(memory), "disk": folder}.items():
+            with box(method="random", journal=path / "cost.db") as learner:
+                added = (seconds(learner.run, WAVY, 2000) - plain) / 2
+            show([{"journal in": place, "ms added to an answer": added}])
 
 
 def reopening(folder):

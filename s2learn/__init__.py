@@ -1,6 +1,8 @@
 """Find the boundary between classes with as few labels as possible."""
 
+import importlib
 import pkgutil
+from types import ModuleType
 
 # In a checkout this folder hides the installed package, which holds the compiled core.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -44,3 +46,10 @@ __all__ = [
     "read_graph",
     "spectral_basis",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`plot` and `experiments` load on first use, which spares everyone else Matplotlib."""
+    if name in ("plot", "experiments"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

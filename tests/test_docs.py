@@ -74,5 +74,5 @@ def test_the_reference_is_up_to_date():
 
 
 def test_the_package_imports_in_the_checkout_and_without_matplotlib():
-    code = "import sys, s2learn; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, s2learn; assert 'matplotlib' not in sys.modules; s2learn.plot.lattice"
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)

@@ -16,6 +16,7 @@ import pytest
 
 import s2learn
 from s2learn import GraphActiveClassifier, Integer, JournalError, LatticeActiveClassifier, Log
+from s2learn.experiments import BOUNDARIES, VolumeSample
 
 BOUNDS = {"rate": Log(0.01, 100), "n": Integer(1, 50), "x": (-1, 1)}
 GRID = nx.grid_2d_graph(15, 15)
@@ -275,3 +276,14 @@ def test_earlier_data_is_not_taken_for_the_answer_to_a_pending_check(path):
         assert len(learner.history_) == 61
         learner.ask()
     assert np.abs(points - learner.pending_[0]).max(axis=1).min() < 1e-8
+
+
+@pytest.mark.parametrize(("method", "most"), [("auto", 0.001), ("s2", 0.03)])
+def test_a_campaign_reopened_for_every_batch_learns_as_well(path, method, most):
+    disc = BOUNDARIES["disc"]
+    LatticeActiveClassifier(2, method=method, journal=path, random_state=0).close()
+    for _ in range(50):
+        with s2learn.load(path) as learner:
+            points = learner.ask(4)
+            learner.tell(points, disc(points))
+    assert VolumeSample(disc, 2, 2**14).error(learner) < most

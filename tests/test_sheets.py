@@ -90,14 +90,13 @@ def test_text_is_matched_to_the_classes_first(classes, cells, labels):
     assert list(map(repr, told)) == list(map(repr, labels))
 
 
-@pytest.mark.parametrize("noise", [None, 0.1])
-def test_rows_of_your_own_count_once_each(noise):
-    learner = box(noise=noise)
+def test_rows_of_your_own_count_once_each():
+    learner = box()
     rows = "id,temp,rate,n,label\n,350,0.5,3,a\n,350,0.5,3,a\n,900.0,1,99,b\n"
     assert [tell(learner, rows).added for _ in range(2)] == [3, 0]
     assert tell(learner, rows + ",350,0.5,3,a\n").added == 1
     receipt = tell(learner, rows.replace("99,b", "99,a"))
-    assert (receipt.added, len(receipt.corrections)) == ((1, 0) if noise else (0, 1))
+    assert (receipt.added, len(receipt.corrections)) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -165,9 +164,10 @@ def test_correcting_one_vote_keeps_the_others():
 
 
 def test_a_contradiction_on_a_graph_undoes_the_whole_file():
-    learner = GraphActiveClassifier(nx.path_graph(3), journal="run.db").tell([0], ["a"])
-    with pytest.raises(ValueError, match="node 1 is labelled both"):
-        tell(learner, "node,label\n0,b\n1,a\n1,b\n")
+    learner = GraphActiveClassifier(nx.path_graph(9), journal="run.db", random_state=0)
+    learner.tell(learner.ask(), ["a"])
+    with pytest.raises(ValueError, match="node 3 is labelled both"):
+        tell(learner, "id,node,label\n1,,b\n,3,a\n,3,b\n")
     assert (
         learner.history_["label"].tolist()
         == s2learn.load("run.db").history_["label"].tolist()

@@ -93,6 +93,7 @@ void bind_tracer(py::module_& module) {
   module.attr("MAX_DIMENSION") = kMaxDimension;
   py::class_<Tracer>(module, "Tracer")
       .def(py::init(&make))
+      .def_property("explored", &Tracer::explored, &Tracer::set_explored)
       .def("ask", ask)
       .def("tell", tell)
       .def("hold", for_each<&Tracer::hold>)

@@ -274,8 +274,9 @@ double Tracer::expected_error() const {
   const int lines = dimension() * std::max(8, 1000 / static_cast<int>(atlas_.pages().size()));
   double sum = unseen_volume();
   for (const Atlas::Page& page : atlas_.pages()) {
-    for (const Doubt& doubt : survey(page.patch, page.cell, domain_, lines, random))
+    for (const Doubt& doubt : survey(page.patch, page.cell, domain_, lines, random)) {
       sum += doubt.weight;
+    }
   }
   return sum;
 }

@@ -201,13 +201,13 @@ class ActiveClassifier:
         """Take the answers in a CSV file: all of them or, if a row is at fault, none.
 
         The file is one from `ask_file`, partly filled or with rows of your own. A blank label stays
-        pending, and `skip` means no answer. A row told before changes nothing, unless its label
-        differs, which corrects it. It needs a journal.
+        pending, and `skip` means no answer. A row told before changes nothing, and an id told with
+        another label is corrected. It needs a journal.
         """
         campaign = self._journalled()
         with campaign.lock:
             campaign.claim()
-            return tell_sheet(campaign, Path(path), noisy=bool(self.noise))
+            return tell_sheet(campaign, Path(path))
 
     def read_file(self, path: FilePath) -> Any:
         """The points or nodes that a CSV file lists, in the form that `ask` returns."""

@@ -57,11 +57,11 @@ def write_sheet(campaign: JournalledCampaign, path: Path, asks: list[int]) -> No
         file.write(to_csv(pd.DataFrame({"id": asks} | columns | {"label": ""})))
 
 
-def tell_sheet(campaign: JournalledCampaign, path: Path, *, noisy: bool) -> Receipt:
+def tell_sheet(campaign: JournalledCampaign, path: Path) -> Receipt:
     receipt, before = Receipt(), campaign.ledger.classes.labels
     with naming(path):
         rows = _read(campaign, path, receipt)
-        withdrawn, fresh = _news(rows, campaign, receipt, noisy)
+        withdrawn, fresh = _news(rows, campaign, receipt)
         sites = np.array([row.site for row in fresh]) if fresh else campaign.space.no_sites()
         campaign.revise(withdrawn, sites, [row.label for row in fresh], [row.ask for row in fresh])
     receipt.added = len(fresh) - len(receipt.corrections)
@@ -127,7 +127,7 @@ def _check_label_column(table: Table) -> None:
 
 
 def _news(
-    rows: list[_Row], campaign: JournalledCampaign, receipt: Receipt, noisy: bool
+    rows: list[_Row], campaign: JournalledCampaign, receipt: Receipt
 ) -> tuple[list[Answer], list[_Row]]:
     """The answers that the rows correct, and the rows that are not yet in the journal."""
     answers = campaign.answers
@@ -165,12 +165,10 @@ def _news(
         if row.ask is None and (waiting := set(campaign.pending_at(key)) - named):
             row.ask = min(waiting)
             named.add(row.ask)
-        elif row.ask is None and not noisy and unclaimed[key]:
-            earlier = unclaimed[key].pop()
-            row.ask = earlier.ask
         if earlier is not None:
             withdrawn.append(earlier)
             old, new = (SKIP if x is None else repr(x) for x in (earlier.label, row.label))
-            what = f"id {row.ask}" if row.ask else "your own row"
-            receipt.corrections.append(f"row {row.number}: corrected {what} from {old} to {new}")
+            receipt.corrections.append(
+                f"row {row.number}: corrected id {row.ask} from {old} to {new}"
+            )
     return withdrawn, [row for row, _, _ in changes]

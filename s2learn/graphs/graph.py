@@ -30,6 +30,8 @@ class Graph:
         The ids: ascending if they are integers, otherwise in the order first seen.
     adjacency
         The symmetric CSR matrix of weights, in the order of `nodes`.
+    index
+        Finds nodes by id: `graph.index.positions(ids)` gives their rows of `adjacency`.
 
     Examples
     --------

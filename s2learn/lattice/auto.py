@@ -12,12 +12,19 @@ from s2learn.lattice.box import Box
 
 class Tracing(Strategy):
     def __init__(
-        self, box: Box, noise: float | None, ledger: Ledger, random: np.random.Generator
+        self,
+        box: Box,
+        noise: float | None,
+        ledger: Ledger,
+        random: np.random.Generator,
+        notes: dict[str, int],
     ) -> None:
         self._box = box
         self._ledger = ledger
         seed = int(random.integers(2**63))
         self._core = _core.Tracer(box.steps, -1 if noise is None else noise, seed)
+        # Of earlier data, take half to have been spread about the box.
+        self._core.explored = notes.get("explored", len(ledger) // 2)
         self.tell(ledger.sites, ledger.codes)
         self._core.hold(box.to_unit(ledger.pending))
 
@@ -35,6 +42,9 @@ class Tracing(Strategy):
 
     def predict_proba(self, sites: Array) -> Floats:
         return self._core.chances(self._box.to_unit(sites))
+
+    def notes(self) -> dict[str, int]:
+        return {"explored": self._core.explored}
 
     def expected_error(self) -> float:
         return self._core.expected_error()

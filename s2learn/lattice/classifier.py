@@ -86,7 +86,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         if self.method == "random":
             return UniformPoints(self._box, self.noise, ledger, random)
         if self.method == "auto":
-            return Tracing(self._box, self.noise, ledger, random)
+            return Tracing(self._box, self.noise, ledger, random, notes)
         return RefiningLattice(self._box, self.noise, ledger, random, notes)
 
     @property
@@ -103,7 +103,7 @@ class LatticeActiveClassifier(ActiveClassifier):
     @property
     def resolution_(self) -> int | None:
         """The number of cells along each axis of the current lattice, if the method has one."""
-        if self._resolution is not None:
+        if self._resolution is not None or self.method != "s2":
             return self._resolution
         with self._campaign.lock:
             return self._campaign.strategy.notes().get("resolution")
@@ -142,7 +142,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         strategy = self._campaign.strategy
         if isinstance(strategy, Tracing):
             return strategy
-        return Tracing(self._box, self.noise, self._campaign.ledger, np.random.default_rng(0))
+        return Tracing(self._box, self.noise, self._campaign.ledger, np.random.default_rng(0), {})
 
     def largest_gap(self) -> float:
         """The radius of the largest ball without a label in it, where an island could still hide.

@@ -97,6 +97,7 @@ class RefiningLattice(FixedLattice):
         self._sized = False  # whether this budget has chosen its last lattice
         first = self._at(notes.get("resolution") or self._holding(FIRST_CELLS))
         super().__init__(first if notes else self._fitting(first, ledger.sites), ledger, random)
+        self._explored_before = notes.get("explored", 0)
 
     def _at(self, resolution: int) -> Grid:
         return Grid(self._box, resolution, self._noise)
@@ -118,7 +119,12 @@ class RefiningLattice(FixedLattice):
 
     def _start(self, grid: Grid) -> None:
         self._quota = 0.0  # of random cells, before the next level is considered
+        self._explored_before = 0
         super()._start(grid)
+
+    @property
+    def _explored(self) -> int:
+        return self._explored_before + self._level.core.explored
 
     def plan(self, budget: int | None) -> None:
         self._budget, self._sized, self._quota = budget, False, 0
@@ -128,6 +134,7 @@ class RefiningLattice(FixedLattice):
             "resolution": self.grid.resolution,
             "traced": self._traced,
             "traced_by": self._traced_by,
+            "explored": self._explored,
         }
 
     def tell(self, sites: Array, codes: Ints) -> None:
@@ -141,11 +148,11 @@ class RefiningLattice(FixedLattice):
             self._start(grid)
 
     def ask(self, limit: int, one_decision: bool) -> Array:
-        if self._level.core.explored and self._level.core.traced():
+        if self._explored and self._level.core.traced():
             self._mark_traced()
-            if self._level.core.explored > self._quota:
+            if self._explored > self._quota:
                 self._quota = 4 + EXPLORING * len(self._level.boundary_cells())
-            if self._level.core.explored > self._quota:
+            if self._explored > self._quota:
                 self._quota = np.inf
                 self._refine(self._next_resolution())
         while not len(sites := super().ask(limit, one_decision)):

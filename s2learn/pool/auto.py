@@ -62,11 +62,7 @@ class CoverThenCut(RandomNodes):
         if len(self._ledger.classes) < 2:
             return False
         weights, _ = field.regress(*self._ledger.labelled(), len(self._ledger.classes))
-        sample = (
-            self._random.permutation(size)[:SAMPLE_SIZE]
-            if size < 10**5
-            else self._random.integers(size, size=SAMPLE_SIZE)
-        )
+        sample = self._random.choice(size, min(SAMPLE_SIZE, size), replace=False)
         rows, neighbours = self._adjacency[sample].nonzero()
         nodes, places = np.unique(np.concatenate([sample[rows], neighbours]), return_inverse=True)
         ends = (field.features[nodes] @ weights).argmax(axis=1)[places].reshape(2, -1)

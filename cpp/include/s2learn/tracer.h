@@ -30,6 +30,10 @@ class Tracer {
 
   [[nodiscard]] int dimension() const { return domain_.dimension; }
 
+  // How many asks have explored. The answers do not show it, so a rebuilt tracer must be told.
+  [[nodiscard]] std::int64_t explored() const { return explored_; }
+  void set_explored(std::int64_t count) { explored_ = count; }
+
   std::vector<Point> ask(std::size_t count);
   void tell(std::span<const Answer> answers);
   void hold(const Point& x);
