@@ -19,8 +19,8 @@ def sobol(oracle, dimension, budgets, seed, neighbours):
         yield KNeighborsClassifier(neighbours).fit(points[:budget], labels[:budget])
 
 
-def active_svc(oracle, dimension, budgets, seed, gamma, C, growth=0.04):
-    """Margin sampling with a tenth spent on exploring, refitted as the answers grow by `growth`."""
+def active_svc(oracle, dimension, budgets, seed, gamma, C):
+    """Margin sampling with a tenth spent on exploring, refitted as the answers grow by 4%."""
     random, explorer = np.random.default_rng(seed), qmc.Sobol(dimension, rng=seed)
     points = explorer.random(32)
     labels = oracle(points)
@@ -28,7 +28,7 @@ def active_svc(oracle, dimension, budgets, seed, gamma, C, growth=0.04):
         while True:
             model = SVC(gamma=gamma, C=C, max_iter=100_000, decision_function_shape="ovr")
             model = model.fit(points, labels) if len(set(labels)) > 1 else None
-            count = min(max(int(growth * len(points)), 1), budget - len(points))
+            count = min(max(len(points) // 25, 1), budget - len(points))
             if count == 0:
                 break
             exploring = random.binomial(count, 0.1) if model else count

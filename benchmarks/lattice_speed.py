@@ -17,7 +17,7 @@ def main():
     parser(__doc__).parse_args()
     wavy, ball = BOUNDARIES["wavy"], BOUNDARIES["ball6"]
     ours = run_time(wavy, 3000)[0]
-    svc = seconds(list, peers.active_svc(wavy, 2, [3000], 0, gamma=140, C=1e4, growth=0))
+    svc = seconds(list, peers.active_svc(wavy, 2, [3000], 0, gamma=140, C=1e4))
     adaptive = seconds(list, peers.python_adaptive(wavy, 2, [3000], 0))
     show([{"3,000 answers s": ours, "SVC ÷ ours": svc / ours, "adaptive ÷ ours": adaptive / ours}])
 

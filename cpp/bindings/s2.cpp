@@ -1,5 +1,7 @@
 #include "s2learn/s2.h"
 
+#include <utility>
+
 #include "bindings.h"
 
 namespace s2learn::bindings {
@@ -9,11 +11,13 @@ namespace {
 template <class Topology>
 void bind(py::module_& module, const char* name) {
   using Self = S2<Topology>;
+  // The constructor empties the topology that it is given, which spares a copy of a large graph.
   py::class_<Self>(module, name)
-      .def(py::init([](const Topology& topology, int votes, int blanks, int in_flight, bool bisect,
+      .def(py::init([](Topology& topology, int votes, int blanks, int in_flight, bool bisect,
                        std::uint64_t seed) {
-             return without_gil(
-                 [&] { return Self(topology, {votes, blanks, in_flight}, bisect, seed); });
+             return without_gil([&] {
+               return Self(std::exchange(topology, {}), {votes, blanks, in_flight}, bisect, seed);
+             });
            }),
            py::arg("topology"), py::kw_only(), py::arg("votes"), py::arg("blanks"),
            py::arg("in_flight"), py::arg("bisect"), py::arg("seed"))

@@ -41,6 +41,11 @@ class Campaign(Locked):
             self._strategy = self._make_strategy(self.ledger, random, self._notes)
         return self._strategy
 
+    def prepare(self) -> None:
+        """Build the strategy now, so that its memory is claimed before any answer is paid for."""
+        with self.lock:
+            self._strategy = self.strategy
+
     def ask(self, limit: int, one_decision: bool = False) -> Array:
         with self.lock:
             batches = [self.space.no_sites()]

@@ -65,6 +65,8 @@ class GraphActiveClassifier(ActiveClassifier):
         if journal is not None:
             stored = StoredGraph(self._graph.nodes.tolist(), self._graph.adjacency)
             self._keep_journal(journal, {"kind": "graph"}, stored)
+        else:
+            self._campaign.prepare()
 
     @property
     def graph_(self) -> Graph:

@@ -25,6 +25,12 @@ class Adjacency {
     for (std::int64_t i = offsets_[node]; i < end; ++i) visit(neighbours_[i]);
   }
 
+  // Fetches the two levels of the table ahead of a search: one for `later`, the next for `soon`.
+  void prepare(Node later, Node soon) const {
+    prefetch(&offsets_[later]);
+    prefetch(neighbours_.data() + offsets_[soon]);
+  }
+
   void serialize(Archive& archive) { archive(offsets_, neighbours_); }
 
  private:

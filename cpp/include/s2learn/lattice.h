@@ -31,6 +31,8 @@ class Lattice {
     }
   }
 
+  void prepare(Node /*later*/, Node /*soon*/) const {}
+
   void serialize(Archive& archive) { archive(widths_, size_); }
 
  private:

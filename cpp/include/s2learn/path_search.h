@@ -136,7 +136,14 @@ class PathSearch {
     const auto level = frontier_.extract(frontier_.begin());
     const std::uint32_t distance = level.key();
     std::vector<Node>& reached = frontier_[distance + 1];
-    for (const Node node : level.mapped()) {
+    const std::vector<Node>& nodes = level.mapped();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      // A wide frontier is scattered through memory, and waiting for it is most of the cost.
+      if (i + 16 < nodes.size()) {
+        topology_.prepare(nodes[i + 16], nodes[i + 8]);
+        prefetch(&marks_[nodes[i + 8]]);
+      }
+      const Node node = nodes[i];
       const Mark here = marks_[node];
       if (here.distance != distance) continue;  // a nearer source has taken it since
       topology_.for_each_neighbour(node, [&](Node next) {

@@ -28,11 +28,9 @@ void run_stream(Sampler& sampler, const Features& features, std::span<const Node
       std::ranges::all_of(nodes, [&](Node node) { return node >= 0 && node < features.rows(); }),
       "unknown node");
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-#ifdef __GNUC__
     // A shuffled stream jumps about a table that is larger than the cache.
     const double* upcoming = features.row(nodes[std::min(i + 4, nodes.size() - 1)]).data();
-    for (Eigen::Index j = 0; j < features.cols(); j += 8) __builtin_prefetch(upcoming + j);
-#endif
+    for (Eigen::Index j = 0; j < features.cols(); j += 8) prefetch(upcoming + j);
     const Decision decision = sampler.observe(features, nodes[i]);
     predictions[i] = decision.prediction;
     asked[i] = decision.ask;

@@ -13,6 +13,13 @@ inline constexpr Label kNoAnswer = -1;
 
 inline constexpr Node kMaxNodes = Node{1} << 27;
 
+// Asks for memory that will be needed shortly.
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
+#endif
+}
+
 // Every public entry point checks its input with this before it changes anything.
 inline void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
