@@ -34,7 +34,7 @@ double Pacer::rate() const {
 }
 
 bool Pacer::asks(double confidence) {
-  const auto window = std::span(recent_).first(std::min(remembered_, std::ssize(recent_)));
+  const auto window = std::span(recent_).first(std::min<std::size_t>(remembered_, recent_.size()));
   double below = 0;
   double level = 1;
   for (const double other : window) {

@@ -50,7 +50,7 @@ def main() -> None:
     """
 
 
-@main.command()
+@main.command(short_help="Start a campaign.")
 @journal_argument
 @click.option(
     "--axis",
@@ -102,7 +102,7 @@ def new(journal: Path, **given: Any) -> None:
         click.echo(f"Started {journal}: {_domain(learner)}")
 
 
-@main.command()
+@main.command(short_help="Write a sheet of what to label next.")
 @journal_argument
 @click.option("-n", type=POSITIVE, default=10, show_default=True, help="How many to ask.")
 @click.option(
@@ -131,7 +131,7 @@ def tell(journal: Path, file: Path) -> None:
         click.echo(learner.tell_file(file))
 
 
-@main.command()
+@main.command(short_help="Withdraw answers.")
 @journal_argument
 @click.argument("file", type=FILE, required=False)
 @click.option("--skipped", is_flag=True, help="Withdraw every skip and failure, to try them again.")
@@ -153,7 +153,7 @@ def forget(journal: Path, file: Path | None, skipped: bool) -> None:
         click.echo(f"Withdrew {len(history) - len(learner.history_)} answers")
 
 
-@main.command()
+@main.command(short_help="Give up on what is pending.")
 @journal_argument
 def release(journal: Path) -> None:
     """Give up on everything that is pending, so that it can be asked again."""
@@ -184,7 +184,7 @@ def status(journal: Path, history: Path | None) -> None:
             )
 
 
-@main.command()
+@main.command(short_help="Write predicted labels.")
 @journal_argument
 @click.option("--points", type=FILE, help="A CSV file of the points or nodes to predict.")
 @click.option(
@@ -240,7 +240,7 @@ def plot_command(
     click.echo(f"Saved {output}")
 
 
-@main.command()
+@main.command(short_help="Call your program for each point.")
 @journal_argument
 @click.argument("command", nargs=-1, required=True)
 @click.option("--budget", "-b", type=POSITIVE, required=True, help="The number of answers in all.")

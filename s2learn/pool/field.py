@@ -13,7 +13,7 @@ from s2learn.graphs.embedding import embed
 from s2learn.graphs.harmonic import harmonic
 
 SMOOTHING_STEPS = 6
-BOLDNESS = 1.3  # told nodes are harder than most, and their trial scores lack the diffusion
+BOLDNESS = 1.15  # told nodes are harder than most, and their trial scores lack the diffusion
 
 
 class Field:
