@@ -15,11 +15,21 @@ def run_time(shape, budget):
 
 def main():
     parser(__doc__).parse_args()
-    wavy, ball = BOUNDARIES["wavy"], BOUNDARIES["ball6"]
-    ours = run_time(wavy, 3000)[0]
-    svc = seconds(list, peers.active_svc(wavy, 2, [3000], 0, gamma=140, C=1e4))
-    adaptive = seconds(list, peers.python_adaptive(wavy, 2, [3000], 0))
-    show([{"3,000 answers s": ours, "SVC ÷ ours": svc / ours, "adaptive ÷ ours": adaptive / ours}])
+    ball, rows = BOUNDARIES["ball6"], []
+    for name in ("disc", "square", "wavy", "mandelbrot"):
+        shape = BOUNDARIES[name]
+        ours = run_time(shape, 3000)[0]
+        svc = seconds(list, peers.active_svc(shape, 2, [3000], 0, gamma=20, C=1e4))
+        adaptive = seconds(list, peers.python_adaptive(shape, 2, [3000], 0))
+        rows.append(
+            {
+                "shape": name,
+                "3,000 answers s": ours,
+                "SVC ÷ ours": svc / ours,
+                "adaptive ÷ ours": adaptive / ours,
+            }
+        )
+    show(rows)
 
     learner, asks, tells = LatticeActiveClassifier(6, random_state=0), [], []
     for _ in range(3000):

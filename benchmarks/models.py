@@ -1,7 +1,7 @@
 """Boundaries from real models, each scaled to the unit cube.
 
-The default method's constants were chosen on the standard shapes and TUNING. HELD_OUT was first run
-once they were fixed.
+The default method's constants were chosen on the standard shapes and TUNING. HELD_OUT played no
+part in that.
 """
 
 import numpy as np

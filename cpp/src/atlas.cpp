@@ -44,7 +44,7 @@ Atlas::Atlas(const Domain& domain, NoiseRule noise, std::uint64_t seed)
 FitContext Atlas::context(int page) {
   const Cell& cell = pages_[page].cell;
   // While answers are few, each is worth more thought.
-  const double effort = std::clamp(150.0 * cell.dimension / (answers_ + 1.0), 0.15, 1.0);
+  const double effort = std::clamp(capacity(cell.dimension) / (answers_ + 1.0), 0.03, 1.0);
   return {cell, noise_, typical_flip_, max_rank(cell.dimension), effort, random_};
 }
 
@@ -88,10 +88,10 @@ void Atlas::add(const Answer& answer) {
   for (const int page : leaves) {
     const FitContext fit = context(page);
     Patch& patch = pages_[page].patch;
-    patch.add(answer, fit);
-    changes_.push_back(page);
+    if (patch.add(answer, fit)) changes_.push_back(page);
     if (overfull(fit.cell, patch.answers().size(), patch)) {
       const Patch parent = std::exchange(patch, {});
+      changes_.push_back(page);
       split(page, parent.answers(), parent);
     }
   }

@@ -39,18 +39,20 @@ const Shape* Patch::shape_for(Label a, Label b) const {
   return &separators_[pair(first - classes_.begin(), second - classes_.begin())].field().shape();
 }
 
-void Patch::add(const Answer& answer, const FitContext& context) {
+bool Patch::add(const Answer& answer, const FitContext& context) {
   answers_.push_back(answer);
   const int own = std::ranges::find(classes_, answer.label) - classes_.begin();
   if (own == std::ssize(classes_)) {
     add_class(answer.label, nullptr, 1, context);
-    return;
+    return true;
   }
+  bool surprised = false;
   for (int other = 0; other < std::ssize(classes_); ++other) {
     if (other == own) continue;
     const Example example{answer.x, own > other ? 1.0 : -1.0};
-    separators_[pair(own, other)].add(example, context);
+    surprised = separators_[pair(own, other)].add(example, context) || surprised;
   }
+  return surprised;
 }
 
 void Patch::obey(const FitContext& context) {

@@ -9,7 +9,8 @@ namespace s2learn {
 
 namespace {
 constexpr double kTrialsPerEFold = 60;  // of the number of examples, at full effort
-constexpr double kSurprising = 0.003;
+constexpr double kUnexpected = 0.03;    // an answer less likely than this calls for new plans
+constexpr double kSurprising = 0.003;   // and this, for new shapes
 }  // namespace
 
 Separator::Separator(std::vector<Example> examples, const Shape& start, int trials,
@@ -23,19 +24,24 @@ Separator::Separator(std::vector<Example> examples, const Shape& start, int tria
   for (int round = 0; round < 4 && hopeless(); ++round) tune(3, context);
 }
 
-void Separator::add(const Example& example, const FitContext& context) {
+bool Separator::add(const Example& example, const FitContext& context) {
   examples_.push_back(example);
   const double chance = field_.add(examples_);
   recover(context);
   // The best shape drifts as the examples multiply, and can jump after a surprise.
-  credit_ += context.effort * kTrialsPerEFold / (std::ssize(examples_) + 10.0);
-  if (chance < kSurprising) credit_ += context.effort * std::min(-0.5 * std::log(chance), 8.0);
-  if (credit_ < 2) return;
-  const int trials = static_cast<int>(credit_);
-  credit_ -= trials;
-  field_.refine(examples_);
-  recover(context);
-  tune(trials, context);
+  // Noise has more to tune, and makes each trial less decisive.
+  const double effort = std::min(context.effort * (field_.shape().noisy() ? 3 : 1), 1.0);
+  credit_ += effort * kTrialsPerEFold / (std::ssize(examples_) + 10.0);
+  if (chance < kSurprising)
+    credit_ += std::max(context.effort, 0.15) * std::min(-0.5 * std::log(chance), 8.0);
+  if (credit_ >= 2) {
+    const int trials = static_cast<int>(credit_);
+    credit_ -= trials;
+    field_.refine(examples_);
+    recover(context);
+    tune(trials, context);
+  }
+  return chance < kUnexpected;
 }
 
 void Separator::obey(const FitContext& context) {

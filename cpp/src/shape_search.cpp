@@ -15,6 +15,7 @@ constexpr double kUnevennessPenalty = 14;    // × the squared spread of those l
 constexpr double kFlipDriftPenalty = 6;      // × (log of flip rate over that of larger cells)²
 constexpr double kUnprovenNoisePenalty = 4;  // and twice that again for each check passed
 constexpr double kNoNoisePenalty = 3;        // once noise is proven
+constexpr double kHighFlipPenalty = 50;      // × the flip rate beyond 0.2
 constexpr double kBlurPenalty = 1.5;
 constexpr double kRoughestPenalty = 1;
 
@@ -41,6 +42,8 @@ double noise_penalty(const Shape& shape, const FitContext& context) {
     return penalty +
            (kFlipDriftPenalty * square(std::log((shape.flip + 0.01) / context.typical_flip)));
   }
+  // With few answers, "one class and many flips" would explain anything.
+  penalty += kHighFlipPenalty * std::max(shape.flip - 0.2, 0.0);
   return penalty + (shape.flip > 0 ? square(std::log(shape.flip / kUsualFlip)) : 0);
 }
 
@@ -131,8 +134,10 @@ double log_prior(const Shape& shape, const FitContext& context) {
     squares += square(excess);
   }
   const double mean = sum / context.cell.dimension;
-  return -(kLengthPenalty * square(mean)) - (kUnevennessPenalty * (squares - (sum * mean))) -
-         noise_penalty(shape, context) - (shape.smoothness == 0 ? kRoughestPenalty : 0);
+  // Under noise, lengths that are too long hide a region for good, so the prior leans shorter.
+  return -(kLengthPenalty * square(mean + (shape.flip > 0 ? 0.5 : 0))) -
+         (kUnevennessPenalty * (squares - (sum * mean))) - noise_penalty(shape, context) -
+         (shape.smoothness == 0 ? kRoughestPenalty : 0);
 }
 
 Shape propose(const LatentField& field, std::span<const Example> examples,
@@ -149,17 +154,20 @@ Shape propose(const LatentField& field, std::span<const Example> examples,
   const double move = random.uniform();
   if (move < 0.25 || (move >= 0.65 && dimension == 1)) {
     stretch(shape, step);
-  } else if (move < 0.58) {
+  } else if (move < (shape.flip > 0 ? 0.48 : 0.58)) {
     const int before = shape.smoothness;
     shape.smoothness = (before + 1 + static_cast<int>(random.below(3))) % (Shape::kSmoothest + 1);
     if (shape.smoothness == 0 && before > 1) shape.smoothness = 1;
     // A rougher field needs longer lengths to draw the same boundary.
     stretch(shape, (0.25 * (before - shape.smoothness)) + (0.35 * random.normal()));
   } else if (move < 0.65) {
-    // A shape that can fit anything, as a way back from one that no longer fits.
-    shape.length = first_shape(context).length;
-    shape.smoothness = 1;
-    stretch(shape, -0.4 - std::abs(random.normal()));
+    // A supple shape with ordinary noise: a way back from one that no longer fits, or that has put
+    // a whole region down to flips.
+    const double flip = shape.flip;
+    shape = first_shape(context);
+    shape.flip = std::min(flip, kUsualFlip);
+    shape.smoothness = flip > 0 ? Shape::kSmoothest : 1;
+    stretch(shape, -0.6 - (0.8 * std::abs(random.normal())));
   } else if (move < (dimension > 2 ? 0.85 : 0.7)) {
     shape.length = slope_lengths(field, examples, context);
   } else {

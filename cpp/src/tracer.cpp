@@ -18,6 +18,12 @@ constexpr std::size_t kMostPending = 128;  // that one plan takes into account
 constexpr double kHiddenVolume = 0.03;     // c, in exploring_is_due()
 constexpr double kUnplanned = std::numeric_limits<double>::max();
 
+// An exact fit that needs most of its examples as centres has not seen all the detail there is.
+bool is_rough(const Separator& separator) {
+  const LatentField& field = separator.field();
+  return !field.shape().noisy() && 3 * field.rank() > 2 * std::ssize(separator.examples());
+}
+
 }  // namespace
 
 Tracer::Tracer(const Domain& domain, double noise, std::uint64_t seed)
@@ -55,11 +61,16 @@ void Tracer::tell(std::span<const Answer> answers) {
   if (fitted < answers_.size()) atlas_.add_many(std::span(answers_).subspan(fitted));
   if (start < answers_.size()) pick_suspect(answers_.back().x);
   plans_.resize(atlas_.pages().size());
-  for (const int page : atlas_.take_changes()) {
-    plans_[page].offers.clear();
-    const Atlas::Page& changed = atlas_.pages()[page];
-    schedule(page, changed.patch.classes().size() > 1 ? kUnplanned : 0);
+  for (const int page : atlas_.take_changes()) drop_plan(page);
+  for (const Answer& answer : answers) {
+    const int page = atlas_.leaf_at(answer.x);
+    if (plans_[page].offers.empty()) drop_plan(page);
   }
+}
+
+void Tracer::drop_plan(int page) {
+  plans_[page].offers.clear();
+  schedule(page, atlas_.pages()[page].patch.classes().size() > 1 ? kUnplanned : 0);
 }
 
 void Tracer::record(const Answer& answer) {
@@ -146,7 +157,7 @@ void Tracer::schedule(int page, double priority) {
 
 std::optional<Point> Tracer::trace(std::size_t wanted) {
   // A survey can miss a small feature, so pages also come up again at random.
-  if (random_.uniform() < 0.2) {
+  if (random_.uniform() < 0.04) {
     const int page = static_cast<int>(random_.below(plans_.size()));
     if (atlas_.pages()[page].patch.classes().size() > 1) plan(page, wanted);
   }
@@ -171,9 +182,11 @@ std::optional<Point> Tracer::trace(std::size_t wanted) {
 
 void Tracer::plan(int page, std::size_t wanted) {
   const auto& [cell, axis, halves, patch] = atlas_.pages()[page];
-  const int count = static_cast<int>(std::min<std::size_t>(wanted, 16));
-  const double effort = std::clamp(300.0 * dimension() / (answers_.size() + 1.0), 0.4, 1.0);
-  const int lines = dimension() * static_cast<int>(32 * effort);
+  // As answers grow, each changes less, so a smaller survey serves for several asks.
+  const double maturity = static_cast<double>(answers_.size()) / (60.0 * dimension() * dimension());
+  const int count = static_cast<int>(
+      std::max<double>(std::min<std::size_t>(wanted, 16), std::min(1 + (1.5 * maturity), 10.0)));
+  const int lines = dimension() * static_cast<int>(32 * std::clamp(1 / maturity, 0.5, 1.0));
   std::vector<Doubt> doubts = survey(patch, cell, domain_, lines, random_);
   for (Doubt& doubt : doubts) doubt.weight *= success_chance(doubt.x);
 
@@ -275,7 +288,7 @@ double Tracer::expected_error() const {
   double sum = unseen_volume();
   for (const Atlas::Page& page : atlas_.pages()) {
     for (const Doubt& doubt : survey(page.patch, page.cell, domain_, lines, random)) {
-      sum += doubt.weight;
+      sum += doubt.weight * (is_rough(page.patch.separators()[doubt.pair]) ? 2 : 1);
     }
   }
   return sum;

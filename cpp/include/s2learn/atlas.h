@@ -37,7 +37,7 @@ class Atlas {
   [[nodiscard]] std::span<const Page> pages() const { return pages_; }
   [[nodiscard]] int leaf_at(const Point& x) const;
 
-  // The pages that changed, or stopped being leaves, since the last call.
+  // The pages that were surprised, refitted, made or split since the last call.
   std::vector<int> take_changes();
 
   void serialize(Archive& archive) {

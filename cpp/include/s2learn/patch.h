@@ -26,7 +26,8 @@ class Patch {
   // `relative` is a patch whose shapes make a good start, or null.
   Patch(std::vector<Answer> answers, const Patch* relative, int trials, const FitContext& context);
 
-  void add(const Answer& answer, const FitContext& context);
+  // Returns whether the answer was a surprise.
+  bool add(const Answer& answer, const FitContext& context);
   void obey(const FitContext& context);
 
   [[nodiscard]] std::span<const Answer> answers() const { return answers_; }

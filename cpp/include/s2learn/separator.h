@@ -17,7 +17,8 @@ class Separator {
   Separator(std::vector<Example> examples, const Shape& start, int trials,
             const FitContext& context);
 
-  void add(const Example& example, const FitContext& context);
+  // Returns whether the example was a surprise.
+  bool add(const Example& example, const FitContext& context);
 
   // Refits if what is known of the noise has changed.
   void obey(const FitContext& context);

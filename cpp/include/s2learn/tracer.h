@@ -71,6 +71,7 @@ class Tracer {
   [[nodiscard]] std::optional<Point> first_unasked() const;
   [[nodiscard]] bool exploring_is_due() const;
   void plan(int page, std::size_t wanted);
+  void drop_plan(int page);
   void schedule(int page, double priority);
   [[nodiscard]] double distance_to_asked(const Point& x) const;
   [[nodiscard]] double success_chance(const Point& x) const;
