@@ -43,8 +43,11 @@ Atlas::Atlas(const Domain& domain, NoiseRule noise, std::uint64_t seed)
 
 FitContext Atlas::context(int page) {
   const Cell& cell = pages_[page].cell;
-  // While answers are few, each is worth more thought.
-  const double effort = std::clamp(capacity(cell.dimension) / (answers_ + 1.0), 0.03, 1.0);
+  // While answers are few, each is worth more thought. So is a table with no checks in it, where
+  // only the fits can find the noise.
+  const bool unchecked = noise_.stated < 0 && !noise_.proven && noise_.checks_passed == 0;
+  const double least = unchecked ? 0.4 : 0.03;
+  const double effort = std::clamp(capacity(cell.dimension) / (answers_ + 1.0), least, 1.0);
   return {cell, noise_, typical_flip_, max_rank(cell.dimension), effort, random_};
 }
 
