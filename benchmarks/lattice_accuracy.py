@@ -106,7 +106,7 @@ def draw(best, path):
     figure = Figure(figsize=(15, 6.5), layout="constrained")
     for index, (name, rows) in enumerate(groups):
         ax = figure.add_subplot(2, (len(groups) + 1) // 2, index + 1, title=name)
-        plot.curves(rows, ax, y="percent wrong").get_legend().set_visible(index == 3)
+        plot.curves(rows, ax, y="percent wrong").get_legend().set_visible(index == 2)
     figure.savefig(path, dpi=90)
 
 
