@@ -44,7 +44,8 @@ class Field:
     def chances(self, nodes: Ints, codes: Ints, class_count: int, noise: float | None) -> Floats:
         size = len(self.features)
         votes = sparse.csr_array((np.ones(len(codes)), (nodes, codes)), shape=(size, class_count))
-        nodes, votes = np.unique(nodes), votes[np.unique(nodes)].toarray()
+        nodes = np.unique(nodes)
+        votes = votes[nodes].toarray()
         told = np.full(size, NO_ANSWER, dtype=np.int32)
         told[nodes] = codes = votes.argmax(axis=1)
 
@@ -111,7 +112,9 @@ def _obey_enclosures(adjacency: Any, chances: Floats, told: Ints) -> None:
     lone = pairs[np.bincount(pairs[:, 0], minlength=count)[pairs[:, 0]] == 1]
     classes = np.full(count, NO_ANSWER)
     classes[lone[:, 0]] = lone[:, 1]
-    nodes, wanted = free[classes[pieces] >= 0], classes[pieces][classes[pieces] >= 0]
+    enclosing = classes[pieces]
+    enclosed = enclosing >= 0
+    nodes, wanted = free[enclosed], enclosing[enclosed]
     overruled = chances[nodes].argmax(axis=1) != wanted
     chances[nodes[overruled]] *= 0.4
     chances[nodes[overruled], wanted[overruled]] += 0.6
