@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "s2learn/archive.h"
-#include "s2learn/dense.h"
+#include "s2learn/common/archive.h"
+#include "s2learn/common/dense.h"
 
 namespace s2learn::bindings {
 
@@ -49,6 +49,6 @@ void bind_field(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_s2(py::module_& module);
 void bind_stream(py::module_& module);
-void bind_tracer(py::module_& module);
+void bind_box(py::module_& module);
 
 }  // namespace s2learn::bindings

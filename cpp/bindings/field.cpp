@@ -1,7 +1,7 @@
 #include <pybind11/eigen.h>
 
 #include "bindings.h"
-#include "s2learn/field_chooser.h"
+#include "s2learn/graph/field_chooser.h"
 
 namespace s2learn::bindings {
 

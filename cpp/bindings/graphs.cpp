@@ -1,8 +1,8 @@
 #include "bindings.h"
-#include "s2learn/adjacency.h"
-#include "s2learn/clusteredness.h"
-#include "s2learn/lattice.h"
-#include "s2learn/ordering.h"
+#include "s2learn/common/adjacency.h"
+#include "s2learn/graph/ordering.h"
+#include "s2learn/s2/clusteredness.h"
+#include "s2learn/s2/lattice.h"
 
 namespace s2learn::bindings {
 

@@ -6,5 +6,5 @@ PYBIND11_MODULE(_core, module) {
   s2learn::bindings::bind_s2(module);
   s2learn::bindings::bind_field(module);
   s2learn::bindings::bind_stream(module);
-  s2learn::bindings::bind_tracer(module);
+  s2learn::bindings::bind_box(module);
 }

@@ -1,4 +1,4 @@
-#include "s2learn/s2.h"
+#include "s2learn/s2/s2.h"
 
 #include <utility>
 

@@ -1,13 +1,13 @@
-#include "s2learn/stream.h"
+#include "s2learn/stream/stream.h"
 
 #include <pybind11/eigen.h>
 #include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
 #include "bindings.h"
-#include "s2learn/kernels.h"
-#include "s2learn/paper_sampler.h"
-#include "s2learn/selective_sampler.h"
+#include "s2learn/common/kernels.h"
+#include "s2learn/stream/paper_sampler.h"
+#include "s2learn/stream/selective_sampler.h"
 
 namespace s2learn::bindings {
 

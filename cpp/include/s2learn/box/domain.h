@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "s2learn/box/point.h"
+
+namespace s2learn {
+
+// The unit cube, some of whose axes may take only the centres of `steps` equal slices.
+struct Domain {
+  int dimension = 0;
+  std::array<std::int64_t, kMaxDimension> steps{};  // 0 for a continuous axis
+
+  [[nodiscard]] Cell cube() const {
+    Cell cell{dimension, {}, {}};
+    std::fill_n(cell.high.begin(), dimension, 1.0);
+    return cell;
+  }
+
+  // The nearest point that can be asked.
+  [[nodiscard]] Point snap(Point x) const {
+    for (int axis = 0; axis < dimension; ++axis) {
+      x[axis] = std::clamp(x[axis], 0.0, 1.0);
+      const auto count = static_cast<double>(steps[axis]);
+      if (count > 0) x[axis] = (std::min(std::floor(x[axis] * count), count - 1) + 0.5) / count;
+    }
+    return x;
+  }
+
+  // The first continuous axis, or −1.
+  [[nodiscard]] int continuous_axis() const {
+    const auto axis = std::find(steps.begin(), steps.begin() + dimension, 0) - steps.begin();
+    return axis < dimension ? static_cast<int>(axis) : -1;
+  }
+};
+
+}  // namespace s2learn

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "s2learn/box/point.h"
+#include "s2learn/common/archive.h"
+#include "s2learn/common/dense.h"
+
+namespace s2learn {
+
+// The hyperparameters of a LatentField.
+struct Shape {
+  static constexpr int kSmoothest = 3;
+
+  int smoothness = kSmoothest;  // Matérn 1/2, 3/2, 5/2, then Gaussian
+  Point length{};               // along each axis
+  double flip = 0;              // the chance that an answer is wrong, wherever it is
+  double blur = 0;  // the deviation of noise added to f: wrong answers near the boundary
+
+  [[nodiscard]] bool noisy() const { return flip > 0 || blur > 0; }
+};
+
+struct Example {
+  Point x;
+  double y;  // ±1
+};
+
+struct Belief {
+  double mean;
+  double variance;
+};
+
+// A Gaussian process f whose sign separates two classes, fitted by expectation propagation
+// (Rasmussen and Williams, 2006, section 3.6) with P(y | f) = flip + (1 − 2·flip)·Φ(y·f / blur).
+//
+// It works with weights: f(x) = φ(x)ᵀw, with φ = L⁻¹k(centres, x) from a pivoted Cholesky factor,
+// so a smooth boundary needs few centres however many examples it has. The posterior of w is
+// N(m, RᵀR). Keeping the root R, and not the covariance, lets f be pinned down to 10⁻⁶.
+class LatentField {
+ public:
+  LatentField() = default;
+  LatentField(const Shape& shape, int dimension, std::span<const Example> examples, Index max_rank);
+
+  // Learns the last of `examples`, which must otherwise be those seen so far. Returns the chance
+  // that it gave the answer beforehand.
+  double add(std::span<const Example> examples);
+
+  // Revisits every example once.
+  void refine(std::span<const Example> examples);
+
+  // Whether the fit has swung against examples that it agreed with when it last looked at them.
+  // Those exert no pull, so a single large step can carry it past them.
+  [[nodiscard]] bool derailed(std::span<const Example> examples) const;
+
+  // The log of the marginal likelihood.
+  [[nodiscard]] double evidence() const;
+
+  // The log of the chance that each example is given by the others.
+  [[nodiscard]] double leave_one_out() const;
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] Index rank() const { return rank_; }
+  [[nodiscard]] double mean(const Point& x) const;
+  [[nodiscard]] Belief belief(const Point& x) const;
+
+  // The posterior covariance of f at some points.
+  [[nodiscard]] Matrix covariance(std::span<const Point> points) const;
+
+  // The share of f's variance at a point that an answer there would remove, on average.
+  [[nodiscard]] double informativeness(const Belief& belief) const;
+
+  // The chance that an example's label is on the right side, judging by the others.
+  [[nodiscard]] double agreement(Index example) const { return sites_[example].agreement; }
+
+  void serialize(Archive& archive) {
+    archive(shape_, dimension_, rank_, max_rank_, centres_, factor_, features_, root_, weights_,
+            coefficients_, sites_, log_mass_, cursor_);
+  }
+
+ private:
+  // An example's Gaussian stand-in for its likelihood: exp(shift·f − precision·f²/2).
+  struct Site {
+    double precision = 0;
+    double shift = 0;
+    double residual = 0;  // the variance of f that the centres miss, treated as noise
+    double variance = 1;  // of f, at the last visit
+    double log_scale = 0;
+    double log_chance = 0;
+    double agreement = 0.5;
+  };
+
+  void choose_centres(std::span<const Example> examples);
+  void add_centre(const Point& x, const Vector& features, double residual);
+  void revisit_related(std::span<const Example> examples);
+  void reserve_rank(Index rank);
+  [[nodiscard]] Point scaled(const Point& x) const;
+  void prior_covariances(const Point& x, double* out) const;
+  double project(const Point& x, double* features) const;
+  double visit(Index example, double y);
+  double sweep(std::span<const Example> examples);
+  void update_coefficients();
+
+  Shape shape_;
+  int dimension_ = 0;
+  Index rank_ = 0;
+  Index max_rank_ = 0;
+  // Each has room for a multiple of eight centres, so that the kernels have no ragged ends.
+  Matrix centres_;       // x / length, one row a centre
+  Matrix factor_;        // L
+  Matrix features_;      // φ, one column an example
+  Matrix root_;          // R
+  Vector weights_;       // m
+  Vector coefficients_;  // L⁻ᵀm, which gives the mean straight from k(centres, x)
+  std::vector<Site> sites_;
+  double log_mass_ = 0;  // log ∫ prior × sites
+  Index cursor_ = 0;     // the next example to revisit in rotation
+};
+
+}  // namespace s2learn

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "s2learn/box/latent_field.h"
+#include "s2learn/box/shape_search.h"
+#include "s2learn/common/archive.h"
+
+namespace s2learn {
+
+// The boundary between two classes in one cell. It tunes itself: now and then a field of a slightly
+// different shape is fitted afresh, and replaces the present one if it explains the answers better.
+class Separator {
+ public:
+  Separator() = default;
+  Separator(std::vector<Example> examples, const Shape& start, int trials,
+            const FitContext& context);
+
+  // Returns whether the example was a surprise.
+  bool add(const Example& example, const FitContext& context);
+
+  // Refits if what is known of the noise has changed.
+  void obey(const FitContext& context);
+
+  [[nodiscard]] const LatentField& field() const { return field_; }
+  [[nodiscard]] std::span<const Example> examples() const { return examples_; }
+
+  void serialize(Archive& archive) { archive(examples_, field_, credit_); }
+
+ private:
+  [[nodiscard]] LatentField fit(const Shape& shape, const FitContext& context) const;
+  [[nodiscard]] double merit(const LatentField& field, const FitContext& context) const;
+  void recover(const FitContext& context);
+  void tune(int trials, const FitContext& context);
+
+  std::vector<Example> examples_;
+  LatentField field_;
+  double credit_ = 0;  // trials earned and not yet made
+};
+
+}  // namespace s2learn

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "s2learn/common/archive.h"
+#include "s2learn/common/dense.h"
+#include "s2learn/common/types.h"
+
+namespace s2learn {
+
+// Online ridge regression, the model behind every stream sampler (Yang, Zhao, Zheng and Li, 2015,
+// equations 5 to 8). With d features and k outputs:
+//
+//   A = diag(prior) + gain·Σ x xᵀ   (d × d)        W = A⁻¹ Σ x yᵀ   (d × k)
+//
+// Only A⁻¹ and W are kept. A gain of zero leaves A alone, which makes it the perceptron.
+class Ridge {
+ public:
+  Ridge() = default;
+  Ridge(const VectorView& prior, double gain, Eigen::Index outputs);
+
+  [[nodiscard]] Eigen::Index size() const { return inverse_.rows(); }
+  [[nodiscard]] double gain() const { return gain_; }
+  [[nodiscard]] const Matrix& inverse() const { return inverse_; }
+  [[nodiscard]] const Matrix& weights() const { return weights_; }
+
+  // One output's prediction, xᵀw. O(d).
+  [[nodiscard]] double score(const double* x, Eigen::Index output = 0) const;
+
+  // r = xᵀA⁻¹x. O(d²).
+  [[nodiscard]] double variance(const double* x) const;
+
+  // At least r, since A only grows. O(d).
+  [[nodiscard]] double variance_bound(const double* x) const;
+
+  // Adds the example (x, y), where y is `target` for one output and 0 for the others. O(d² + dk).
+  void learn(const double* x, Eigen::Index output, double target);
+
+  // Adds an output whose targets have all been 0.
+  void add_output();
+
+  void serialize(Archive& archive) {
+    archive(inverse_, weights_, prior_variance_, scratch_, gain_);
+  }
+
+ private:
+  Matrix inverse_;
+  Matrix weights_;
+  Vector prior_variance_;
+  mutable Vector scratch_;
+  double gain_ = 1;
+};
+
+}  // namespace s2learn

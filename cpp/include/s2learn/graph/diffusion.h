@@ -1,0 +1,38 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "s2learn/common/adjacency.h"
+#include "s2learn/common/archive.h"
+#include "s2learn/common/types.h"
+
+namespace s2learn {
+
+// One row a node and one column a class.
+using Scores = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// Adds the local detail that a low-rank field misses: each node's scores are drawn towards its
+// neighbours', with the told nodes held at their labels.
+class Diffusion {
+ public:
+  Diffusion() = default;
+  // `shares` holds each edge's share of its row's weight. A row may sum to less than 1, if some of
+  // the node's neighbours are left out: its own first scores then stand in for theirs.
+  Diffusion(Adjacency graph, std::span<const float> shares);
+
+  [[nodiscard]] Node size() const { return graph_.size(); }
+
+  // `told` has a label or kNoAnswer for each node.
+  [[nodiscard]] Scores smooth(Scores field, std::span<const Label> told, int steps) const;
+
+  void serialize(Archive& archive) { archive(graph_, shares_); }
+
+ private:
+  Adjacency graph_;
+  std::vector<float> shares_;
+};
+
+}  // namespace s2learn

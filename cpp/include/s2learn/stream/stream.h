@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "s2learn/common/dense.h"
+#include "s2learn/common/types.h"
+
+namespace s2learn {
+
+struct Decision {
+  Label prediction;
+  bool ask;
+};
+
+inline const double* row_of(const Features& features, Node node) {
+  require(node >= 0 && node < features.rows(), "unknown node");
+  return features.row(node).data();
+}
+
+// Observes each node in turn, and tells the sampler labels[node] whenever it asks.
+template <class Sampler>
+void run_stream(Sampler& sampler, const Features& features, std::span<const Node> nodes,
+                std::span<const Label> labels, std::span<Label> predictions,
+                std::span<bool> asked) {
+  require(std::ssize(labels) == features.rows(), "every node needs a label");
+  require(
+      std::ranges::all_of(nodes, [&](Node node) { return node >= 0 && node < features.rows(); }),
+      "unknown node");
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    // A shuffled stream jumps about a table that is larger than the cache.
+    const double* upcoming = features.row(nodes[std::min(i + 4, nodes.size() - 1)]).data();
+    for (Eigen::Index j = 0; j < features.cols(); j += 8) prefetch(upcoming + j);
+    const Decision decision = sampler.observe(features, nodes[i]);
+    predictions[i] = decision.prediction;
+    asked[i] = decision.ask;
+    if (decision.ask) sampler.tell(features, nodes[i], labels[nodes[i]]);
+  }
+}
+
+}  // namespace s2learn

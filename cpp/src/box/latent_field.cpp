@@ -1,0 +1,355 @@
+#include "s2learn/box/latent_field.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "s2learn/common/kernels.h"
+#include "s2learn/common/normal.h"
+
+namespace s2learn {
+
+namespace {
+
+constexpr double kPriorVariance = 2;  // a constant and a correlated part, of variance 1 each
+constexpr double kFloor = 1e-13;      // variances below this are rounding
+constexpr Index kMostRank = 256;
+constexpr int kMostSweeps = 6;
+constexpr double kSettled = 0.3;  // a sweep that moves f less than this, in deviations, is the last
+constexpr double kNegligible = 0.02;  // a step that would move it less is not taken
+constexpr Index kRevisits = 16;       // of the examples most related to a new one
+
+using Scratch = std::array<double, kMostRank>;
+
+Index padded(Index size) { return (size + 7) / 8 * 8; }
+
+// log ∫ N(f; mean, variance) · exp(shift·f − precision·f²/2) df
+double log_overlap(double mean, double variance, double precision, double shift) {
+  const double growth = 1 + (precision * variance);
+  const double exponent =
+      (shift * shift * variance) + (2 * shift * mean) - (precision * mean * mean);
+  return 0.5 * ((exponent / growth) - std::log(growth));
+}
+
+// An answer's likelihood Z as a function of z = y·mean / deviation.
+struct Tilt {
+  double log_z;
+  double slope;      // d log Z / dz
+  double curvature;  // −d² log Z / dz²
+};
+
+Tilt tilt(double z, double flip) {
+  if (flip == 0 && z < -20) {  // Φ would underflow, so use its asymptote
+    return {(-0.5 * z * z) - std::log(-z) - 0.92, -z - (1 / z), 1 - (1 / (z * z))};
+  }
+  const double likelihood = flip + ((1 - (2 * flip)) * normal_cdf(z));
+  const double slope = (1 - (2 * flip)) * normal_density(z) / likelihood;
+  return {std::log(likelihood), slope, slope * (slope + z)};
+}
+
+}  // namespace
+
+LatentField::LatentField(const Shape& shape, int dimension, std::span<const Example> examples,
+                         Index max_rank)
+    : shape_(shape),
+      dimension_(dimension),
+      max_rank_(std::min(max_rank, kMostRank)),
+      sites_(examples.size()) {
+  choose_centres(examples);
+  if (shape.flip > 0) {
+    // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
+    for (const double blur : {0.5, 0.1, 0.02, 0.004}) {
+      shape_.blur = blur;
+      if (blur > shape.blur) sweep(examples);
+    }
+    shape_.blur = shape.blur;
+  }
+  for (int pass = 0; pass < kMostSweeps; ++pass) {
+    if (sweep(examples) < kSettled) break;
+  }
+  update_coefficients();
+}
+
+// Pivoted Cholesky: each centre is the example that those before it explain least.
+void LatentField::choose_centres(std::span<const Example> examples) {
+  const Index count = std::ssize(examples);
+  const Index rows = padded(count);
+  Matrix points = Matrix::Zero(rows, dimension_);
+  for (Index i = 0; i < count; ++i) {
+    const Point x = scaled(examples[i].x);
+    for (int axis = 0; axis < dimension_; ++axis) points(i, axis) = x[axis];
+  }
+  const double enough = kFloor + (0.03 * shape_.blur * shape_.blur);
+  Matrix columns(rows, std::min(count, max_rank_));
+  Vector residuals = Vector::Constant(count, kPriorVariance);
+  Vector explained(rows);
+  std::vector<Index> pivots;
+  for (Index pivot = 0;
+       std::ssize(pivots) < columns.cols() && residuals.maxCoeff(&pivot) > enough;) {
+    const Index j = std::ssize(pivots);
+    const Vector known = columns.row(pivot).head(j);
+    kernels().covariances(points.data(), scaled(examples[pivot].x).data(), columns.col(j).data(),
+                          rows, dimension_, shape_.smoothness);
+    kernels().multiply(columns.data(), known.data(), explained.data(), rows, j);
+    const double deviation = std::sqrt(residuals[pivot]);
+    columns.col(j) = (columns.col(j) - explained) / deviation;
+    for (const Index earlier : pivots) columns(earlier, j) = 0;
+    columns(pivot, j) = deviation;
+    residuals -= columns.col(j).head(count).cwiseAbs2();
+    pivots.push_back(pivot);
+  }
+
+  rank_ = std::ssize(pivots);
+  features_.resize(0, count);
+  reserve_rank(rank_);
+  features_.topRows(rank_) = columns.topLeftCorner(count, rank_).transpose();
+  for (Index j = 0; j < rank_; ++j) {
+    centres_.row(j) = points.row(pivots[j]);
+    factor_.row(j) = features_.col(pivots[j]).transpose();
+  }
+  for (Index i = 0; i < count; ++i) sites_[i].residual = std::max(residuals[i], 0.0);
+}
+
+void LatentField::reserve_rank(Index rank) {
+  const Index room = padded(rank);
+  if (room <= root_.rows()) return;
+  centres_.conservativeResizeLike(Matrix::Zero(room, dimension_));
+  factor_.conservativeResizeLike(Matrix::Zero(room, room));
+  features_.conservativeResizeLike(Matrix::Zero(room, features_.cols()));
+  root_.conservativeResizeLike(Matrix::Identity(room, room));
+  weights_.conservativeResizeLike(Vector::Zero(room));
+}
+
+void LatentField::add_centre(const Point& x, const Vector& features, double residual) {
+  reserve_rank(rank_ + 1);
+  const Point centre = scaled(x);
+  for (int axis = 0; axis < dimension_; ++axis) centres_(rank_, axis) = centre[axis];
+  factor_.row(rank_).head(rank_) = features.head(rank_).transpose();
+  factor_(rank_, rank_) = std::sqrt(residual);
+  ++rank_;
+}
+
+double LatentField::add(std::span<const Example> examples) {
+  const Index last = std::ssize(sites_);
+  const auto& [x, y] = examples[last];
+  const auto [mean, variance] = belief(x);
+  const double noise = shape_.blur * shape_.blur;
+  const double chance = std::exp(tilt(y * mean / std::sqrt(variance + noise), shape_.flip).log_z);
+
+  Vector features(root_.rows());
+  double residual = project(x, features.data());
+  if (rank_ < max_rank_ && residual > kFloor + (0.01 * (variance + noise))) {
+    // Earlier examples keep their features: what the new centre would add was negligible for them.
+    add_centre(x, features, std::exchange(residual, 0));
+    features = factor_.row(rank_ - 1).transpose();
+  }
+  if (last == features_.cols())
+    features_.conservativeResize(Eigen::NoChange, last + 8 + (last / 8));
+  features_.col(last) = features;
+  sites_.push_back({.residual = residual});
+
+  revisit_related(examples);
+  update_coefficients();
+  return chance;
+}
+
+// A new example puts out of date the sites of those most correlated with it. Others take turns.
+void LatentField::revisit_related(std::span<const Example> examples) {
+  const Index last = std::ssize(sites_) - 1;
+  const Index room = root_.rows();
+  Scratch image;
+  Scratch direction;
+  Vector covariances(last);
+  kernels().multiply(root_.data(), features_.col(last).data(), image.data(), room, room);
+  kernels().multiply_transposed(root_.data(), image.data(), direction.data(), room, room);
+  kernels().multiply_transposed(features_.data(), direction.data(), covariances.data(), room, last);
+  std::vector<std::pair<double, Index>> related;
+  for (Index i = 0; i < last; ++i) {
+    const double closeness = std::max(1 - sites_[i].agreement, 0.02);
+    const double relation = closeness * covariances[i] * covariances[i] / sites_[i].variance;
+    related.emplace_back(relation > 0 ? -relation : 0, i);
+  }
+  const Index revisits = std::min(last, kRevisits);
+  std::ranges::partial_sort(related, related.begin() + revisits);
+
+  visit(last, examples[last].y);
+  for (Index k = 0; k < revisits; ++k) {
+    visit(related[k].second, examples[related[k].second].y);
+    if (k % 2 != 0) continue;
+    cursor_ = (cursor_ + 1) % last;
+    visit(cursor_, examples[cursor_].y);
+  }
+  visit(last, examples[last].y);
+}
+
+// One step of expectation propagation. Returns how far it moved f at the example, in deviations.
+double LatentField::visit(Index example, double y) {
+  const Index room = root_.rows();
+  const double* features = features_.col(example).data();
+  Scratch image;
+  kernels().multiply(root_.data(), features, image.data(), room, room);
+  const double variance = kernels().dot(image.data(), image.data(), room) + 1e-30;
+  const double mean = kernels().dot(features, weights_.data(), room);
+  Site& site = sites_[example];
+  site.variance = variance;
+
+  // The cavity is the belief about f here without this example.
+  const double kept = 1 - (site.precision * variance);
+  if (!(kept > 1e-10)) return 0;
+  const double cavity_variance = variance / kept;
+  const double cavity_mean = (mean - (variance * site.shift)) / kept;
+  const double spread = cavity_variance + site.residual + kFloor + (shape_.blur * shape_.blur);
+  const double z = y * cavity_mean / std::sqrt(spread);
+  const Tilt tilted = tilt(z, shape_.flip);
+  site.agreement = normal_cdf(z);
+  site.log_chance = tilted.log_z;
+
+  // An outlier widens the belief, but only so far, or the other cavities would turn improper.
+  const double narrowing = std::clamp(tilted.curvature * cavity_variance / spread, -0.3, 1 - 1e-8);
+  const double curvature = narrowing / cavity_variance;
+  const double slope = y * tilted.slope / std::sqrt(spread);
+  const double damping = shape_.flip > 0 && site.shift != 0 ? 0.7 : 1;
+  const double precision = damping * ((curvature / (1 - narrowing)) - site.precision);
+  const double shift =
+      damping * (((slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
+
+  const double growth = 1 + (precision * variance);
+  const double pull = (shift - (precision * mean)) / growth;
+  const double moved = std::abs(pull * std::sqrt(variance)) + std::abs(growth - 1);
+  if (moved > kNegligible && growth > 1e-10 && std::isfinite(moved)) {
+    // Potter's update: R −= γ (Rφ)(RᵀRφ)ᵀ shrinks the variance along φ by `growth`.
+    Scratch direction;
+    kernels().multiply_transposed(root_.data(), image.data(), direction.data(), room, room);
+    const double gamma = precision / (growth + std::sqrt(growth));
+    for (Index j = 0; j < room; ++j) {
+      weights_[j] += pull * direction[j];
+      direction[j] *= -gamma;
+    }
+    kernels().add_outer(root_.data(), image.data(), direction.data(), room, room);
+    log_mass_ += log_overlap(mean, variance, precision, shift);
+    site.precision += precision;
+    site.shift += shift;
+  }
+  site.log_scale =
+      tilted.log_z - log_overlap(cavity_mean, cavity_variance, site.precision, site.shift);
+  return moved;
+}
+
+double LatentField::sweep(std::span<const Example> examples) {
+  double most = 0;
+  for (Index i = 0; i < std::ssize(sites_); ++i) most = std::max(most, visit(i, examples[i].y));
+  return most;
+}
+
+void LatentField::refine(std::span<const Example> examples) {
+  sweep(examples);
+  update_coefficients();
+}
+
+bool LatentField::derailed(std::span<const Example> examples) const {
+  Vector means(examples.size());
+  kernels().multiply_transposed(features_.data(), weights_.data(), means.data(), features_.rows(),
+                                means.size());
+  int crossed = 0;
+  for (Index i = 0; i < means.size(); ++i) {
+    crossed += sites_[i].agreement > 0.9 && !(examples[i].y * means[i] > 0) ? 1 : 0;
+  }
+  return crossed > (shape_.noisy() ? 2 : 0);
+}
+
+double LatentField::evidence() const {
+  double sum = log_mass_;
+  for (const Site& site : sites_) sum += site.log_scale;
+  return std::isfinite(sum) ? sum : -1e300;
+}
+
+double LatentField::leave_one_out() const {
+  double sum = 0;
+  for (const Site& site : sites_) sum += site.log_chance;
+  return sum;
+}
+
+void LatentField::update_coefficients() {
+  coefficients_ = weights_;
+  for (Index j = rank_ - 1; j >= 0; --j) {
+    const Index below = rank_ - j - 1;
+    coefficients_[j] -=
+        factor_.col(j).segment(j + 1, below).dot(coefficients_.segment(j + 1, below));
+    coefficients_[j] /= factor_(j, j);
+  }
+}
+
+Point LatentField::scaled(const Point& x) const {
+  Point result{};
+  for (int axis = 0; axis < dimension_; ++axis) result[axis] = x[axis] / shape_.length[axis];
+  return result;
+}
+
+void LatentField::prior_covariances(const Point& x, double* out) const {
+  kernels().covariances(centres_.data(), scaled(x).data(), out, centres_.rows(), dimension_,
+                        shape_.smoothness);
+}
+
+// Writes φ(x), and returns the variance of f(x) that it leaves out.
+double LatentField::project(const Point& x, double* features) const {
+  prior_covariances(x, features);
+  kernels().solve_lower(factor_.data(), features, factor_.rows(), rank_);
+  return std::max(kPriorVariance - kernels().dot(features, features, factor_.rows()), 0.0);
+}
+
+double LatentField::mean(const Point& x) const {
+  Scratch covariances;
+  prior_covariances(x, covariances.data());
+  return kernels().dot(covariances.data(), coefficients_.data(), centres_.rows());
+}
+
+Belief LatentField::belief(const Point& x) const {
+  const Index room = root_.rows();
+  Scratch features;
+  Scratch image;
+  const double residual = project(x, features.data());
+  kernels().multiply(root_.data(), features.data(), image.data(), room, room);
+  return {kernels().dot(features.data(), weights_.data(), room),
+          kernels().dot(image.data(), image.data(), room) + residual + kFloor};
+}
+
+// k(a, b) − φ(a)ᵀφ(b) + (Rφ(a))ᵀ(Rφ(b))
+Matrix LatentField::covariance(std::span<const Point> points) const {
+  const Index count = std::ssize(points);
+  const Index rows = padded(count);
+  const Index room = root_.rows();
+  Matrix places = Matrix::Zero(rows, dimension_);
+  Matrix left = Matrix::Zero(rows, 2 * room);
+  Matrix right(2 * room, count);
+  for (Index i = 0; i < count; ++i) {
+    const Point x = scaled(points[i]);
+    for (int axis = 0; axis < dimension_; ++axis) places(i, axis) = x[axis];
+    double* column = right.col(i).data();
+    project(points[i], column);
+    kernels().multiply(root_.data(), column, column + room, room, room);
+    left.row(i) = right.col(i).transpose();
+    right.col(i).head(room) *= -1;
+  }
+  Matrix result(count, count);
+  Vector prior(rows);
+  Vector change(rows);
+  for (Index i = 0; i < count; ++i) {
+    kernels().covariances(places.data(), scaled(points[i]).data(), prior.data(), rows, dimension_,
+                          shape_.smoothness);
+    kernels().multiply(left.data(), right.col(i).data(), change.data(), rows, 2 * room);
+    result.col(i) = (prior + change).head(count);
+    result(i, i) = std::max(result(i, i), 0.0) + kFloor;
+  }
+  return result;
+}
+
+double LatentField::informativeness(const Belief& belief) const {
+  const double spread = belief.variance + (10 * kFloor) + (shape_.blur * shape_.blur);
+  const double z = std::min(std::abs(belief.mean) / std::sqrt(spread), 8.0);
+  const double contrast = 1 - (2 * shape_.flip);
+  const double surprise = shape_.flip + (contrast * normal_cdf(-z));
+  const double slope = contrast * normal_density(z);
+  return slope * slope / (surprise * (1 - surprise)) * belief.variance / spread;
+}
+
+}  // namespace s2learn

@@ -1,0 +1,221 @@
+#include "s2learn/common/kernels.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "s2learn/common/types.h"
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define S2LEARN_DISPATCH
+#define S2LEARN_LOOP inline __attribute__((always_inline))
+#else
+#define S2LEARN_LOOP inline
+#endif
+
+namespace s2learn {
+
+namespace {
+
+using Size = Kernels::Size;
+
+S2LEARN_LOOP double dot(const double* x, const double* y, Size size) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Size i = 0; i < size; ++i) sum += x[i] * y[i];
+  return sum;
+}
+
+S2LEARN_LOOP double weighted_squares(const double* weights, const double* x, Size size) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Size i = 0; i < size; ++i) sum += weights[i] * x[i] * x[i];
+  return sum;
+}
+
+// y += scale · A x, for `rows` rows and `Width` columns of a matrix whose columns are `stride`
+// apart. Several columns a pass load and store y less often.
+template <int Width>
+S2LEARN_LOOP void add_panel(const double* a, Size stride, const double* x, double scale, double* y,
+                            Size rows) {
+  double factors[Width];
+  for (int j = 0; j < Width; ++j) factors[j] = scale * x[j];
+#pragma omp simd
+  for (Size i = 0; i < rows; ++i) {
+    double sum = y[i];
+#pragma GCC unroll 8
+    for (int j = 0; j < Width; ++j) sum += a[(j * stride) + i] * factors[j];
+    y[i] = sum;
+  }
+}
+
+S2LEARN_LOOP void multiply(const double* a, const double* x, double* y, Size rows, Size columns) {
+  std::fill_n(y, rows, 0.0);
+  Size j = 0;
+  for (; j + 8 <= columns; j += 8) add_panel<8>(a + (j * rows), rows, x + j, 1, y, rows);
+  for (; j < columns; ++j) add_panel<1>(a + (j * rows), rows, x + j, 1, y, rows);
+}
+
+// The blocks above the diagonal count twice, and those below it not at all.
+S2LEARN_LOOP double quadratic_form(const double* a, const double* x, double* scratch, Size size) {
+  std::fill_n(scratch, size, 0.0);
+  const Size blocked = size - (size % 8);
+  for (Size j = 0; j < blocked; j += 8, a += 8 * size) {
+    add_panel<8>(a, size, x + j, 2, scratch, j);
+    add_panel<8>(a + j, size, x + j, 1, scratch + j, 8);
+  }
+  for (Size j = blocked; j < size; ++j, a += size) {
+    add_panel<1>(a, size, x + j, 2, scratch, blocked);
+    add_panel<1>(a + blocked, size, x + j, 1, scratch + blocked, size - blocked);
+  }
+  return dot(scratch, x, size);
+}
+
+// Sums into eight lanes and adds them last, which compilers do far better than a simd reduction.
+template <int Width>
+S2LEARN_LOOP void dot_panel(const double* a, const double* x, double* y, Size rows) {
+  double lanes[Width][8] = {};
+  for (Size i = 0; i < rows; i += 8) {
+#pragma GCC unroll 8
+    for (int j = 0; j < Width; ++j) {
+#pragma omp simd
+      for (int k = 0; k < 8; ++k) lanes[j][k] += a[(j * rows) + i + k] * x[i + k];
+    }
+  }
+  for (int j = 0; j < Width; ++j) {
+    const double* s = lanes[j];
+    y[j] = ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+  }
+}
+
+S2LEARN_LOOP void multiply_transposed(const double* a, const double* x, double* y, Size rows,
+                                      Size columns) {
+  Size j = 0;
+  for (; j + 4 <= columns; j += 4) dot_panel<4>(a + (j * rows), x, y + j, rows);
+  for (; j < columns; ++j) dot_panel<1>(a + (j * rows), x, y + j, rows);
+}
+
+S2LEARN_LOOP void solve_lower(const double* l, double* x, Size rows, Size size) {
+  for (Size first = 0; first < size; first += 8) {
+    const Size end = std::min(first + 8, size);
+    for (Size j = first; j < end; ++j) {
+      const double* column = l + (j * rows);
+      const double value = x[j] /= column[j];
+      for (Size i = j + 1; i < end; ++i) x[i] -= column[i] * value;
+    }
+    if (end < size)
+      add_panel<8>(l + (first * rows) + end, rows, x + first, -1, x + end, rows - end);
+  }
+  std::fill(x + size, x + rows, 0.0);
+}
+
+S2LEARN_LOOP void add_outer(double* a, const double* u, const double* v, Size rows, Size columns) {
+  for (Size j = 0; j < columns; ++j, a += rows) {
+    const double factor = v[j];
+#pragma omp simd
+    for (Size i = 0; i < rows; ++i) a[i] += u[i] * factor;
+  }
+}
+
+// e^−t for t ≥ 0, to rounding, in arithmetic that vectorises as std::exp does not.
+S2LEARN_LOOP double decay(double t) {
+  constexpr double kRounder = 0x1.8p52;  // adding it leaves a whole number in the low bits
+  constexpr double kLn2High = 0x1.62e42feep-1;
+  constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+  const double x = t < 60 ? -t : -60;
+  const double shifted = (x * std::numbers::log2e) + kRounder;
+  const double power = shifted - kRounder;
+  const double rest = (x - (power * kLn2High)) - (power * kLn2Low);
+  double series = 1;
+#pragma GCC unroll 13
+  for (int n = 13; n > 0; --n) series = 1 + (series * (rest * (1.0 / n)));
+  return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
+}
+
+S2LEARN_LOOP void covariances(const double* points, const double* x, double* k, Size rows,
+                              Size columns, int smoothness) {
+  std::fill_n(k, rows, 0.0);
+  for (Size j = 0; j < columns; ++j, points += rows) {
+    const double coordinate = x[j];
+#pragma omp simd
+    for (Size i = 0; i < rows; ++i) k[i] += (points[i] - coordinate) * (points[i] - coordinate);
+  }
+  if (smoothness > 2) {
+#pragma omp simd
+    for (Size i = 0; i < rows; ++i) k[i] = 1 + decay(0.5 * k[i]);
+    return;
+  }
+  const double twice_nu = (2 * smoothness) + 1;
+  const double linear = smoothness > 0 ? 1 : 0;
+  const double quadratic = smoothness > 1 ? 1.0 / 3 : 0;
+#pragma omp simd
+  for (Size i = 0; i < rows; ++i) {
+    const double t = std::sqrt(twice_nu * k[i]);
+    k[i] = 1 + ((1 + (t * (linear + (t * quadratic)))) * decay(t));
+  }
+}
+
+// Each wrapper inlines a loop, and so compiles it for its own instruction set.
+template <auto Loop>
+struct Compiled;
+
+template <class Result, class... Arguments, Result (*Loop)(Arguments...)>
+struct Compiled<Loop> {
+  static Result portable(Arguments... arguments) { return Loop(arguments...); }
+#ifdef S2LEARN_DISPATCH
+  __attribute__((target("avx2,fma"))) static Result avx2(Arguments... arguments) {
+    return Loop(arguments...);
+  }
+  __attribute__((target("avx512f,avx512vl,fma"))) static Result avx512(Arguments... arguments) {
+    return Loop(arguments...);
+  }
+#endif
+};
+
+#define S2LEARN_KERNELS(set)                                                                     \
+  Kernels {                                                                                      \
+    #set, Compiled<dot>::set, Compiled<weighted_squares>::set, Compiled<quadratic_form>::set,    \
+        Compiled<multiply>::set, Compiled<multiply_transposed>::set, Compiled<solve_lower>::set, \
+        Compiled<add_outer>::set, Compiled<covariances>::set                                     \
+  }
+
+const std::vector<Kernels>& available() {
+  static const std::vector<Kernels> sets = [] {
+    std::vector<Kernels> found;
+#ifdef S2LEARN_DISPATCH
+    if (__builtin_cpu_supports("avx512vl")) found.push_back(S2LEARN_KERNELS(avx512));
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      found.push_back(S2LEARN_KERNELS(avx2));
+    }
+#endif
+    found.push_back(S2LEARN_KERNELS(portable));
+    return found;
+  }();
+  return sets;
+}
+
+std::atomic<const Kernels*>& chosen() {
+  static std::atomic<const Kernels*> set = available().data();
+  return set;
+}
+
+}  // namespace
+
+const Kernels& kernels() { return *chosen().load(std::memory_order_relaxed); }
+
+std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names;
+  for (const Kernels& set : available()) names.emplace_back(set.name);
+  return names;
+}
+
+void use_instruction_set(const std::string& name) {
+  const auto found = std::ranges::find(available(), name, &Kernels::name);
+  require(found != available().end(), "this processor lacks that instruction set");
+  chosen() = &*found;
+}
+
+}  // namespace s2learn

@@ -1,0 +1,50 @@
+#include "s2learn/common/ridge.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "s2learn/common/kernels.h"
+
+namespace s2learn {
+
+Ridge::Ridge(const VectorView& prior, double gain, Eigen::Index outputs)
+    : prior_variance_(prior.cwiseInverse()), scratch_(Vector::Zero(prior.size())), gain_(gain) {
+  require(prior.size() > 0 && (prior.array() > 0).all(), "the prior must be positive");
+  require(gain >= 0 && outputs >= 0, "the gain and the number of outputs must not be negative");
+  inverse_ = prior_variance_.asDiagonal();
+  weights_.setZero(size(), outputs);
+}
+
+double Ridge::score(const double* x, Eigen::Index output) const {
+  return kernels().dot(weights_.col(output).data(), x, size());
+}
+
+double Ridge::variance(const double* x) const {
+  return std::max(kernels().quadratic_form(inverse_.data(), x, scratch_.data(), size()), 0.0);
+}
+
+double Ridge::variance_bound(const double* x) const {
+  return kernels().weighted_squares(prior_variance_.data(), x, size());
+}
+
+// With u = A⁻¹x and s = 1 + gain·r:   w += u (y − gain·xᵀw) / s      A⁻¹ −= u uᵀ gain / s
+void Ridge::learn(const double* x, Eigen::Index output, double target) {
+  Vector& u = scratch_;
+  kernels().multiply(inverse_.data(), x, u.data(), size(), size());
+  const double s = 1 + (gain_ * std::max(kernels().dot(u.data(), x, size()), 0.0));
+  for (Eigen::Index k = 0; k < weights_.cols(); ++k) {
+    const double y = k == output ? target : 0;
+    weights_.col(k) += u * ((y - (gain_ * score(x, k))) / s);
+  }
+  // Both factors carry the same digits, so A⁻¹ stays exactly symmetric.
+  u *= std::sqrt(gain_ / s);
+  const Vector opposite = -u;
+  kernels().add_outer(inverse_.data(), u.data(), opposite.data(), size(), size());
+}
+
+void Ridge::add_output() {
+  weights_.conservativeResize(Eigen::NoChange, weights_.cols() + 1);
+  weights_.rightCols(1).setZero();
+}
+
+}  // namespace s2learn
