@@ -49,20 +49,20 @@ Tilt tilt(double z, double flip) {
 
 }  // namespace
 
-LatentField::LatentField(const Shape& shape, int dimension, std::span<const Example> examples,
-                         Index max_rank)
-    : shape_(shape),
+LatentField::LatentField(const Hyperparameters& hyperparameters, int dimension,
+                         std::span<const Example> examples, Index max_rank)
+    : hyperparameters_(hyperparameters),
       dimension_(dimension),
       max_rank_(std::min(max_rank, kMostRank)),
       sites_(examples.size()) {
   choose_centres(examples);
-  if (shape.flip > 0) {
+  if (hyperparameters.flip > 0) {
     // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
     for (const double blur : {0.5, 0.1, 0.02, 0.004}) {
-      shape_.blur = blur;
-      if (blur > shape.blur) sweep(examples);
+      hyperparameters_.blur = blur;
+      if (blur > hyperparameters.blur) sweep(examples);
     }
-    shape_.blur = shape.blur;
+    hyperparameters_.blur = hyperparameters.blur;
   }
   for (int pass = 0; pass < kMostSweeps; ++pass) {
     if (sweep(examples) < kSettled) break;
@@ -79,7 +79,7 @@ void LatentField::choose_centres(std::span<const Example> examples) {
     const Point x = scaled(examples[i].x);
     for (int axis = 0; axis < dimension_; ++axis) points(i, axis) = x[axis];
   }
-  const double enough = kFloor + (0.03 * shape_.blur * shape_.blur);
+  const double enough = kFloor + (0.03 * hyperparameters_.blur * hyperparameters_.blur);
   Matrix columns(rows, std::min(count, max_rank_));
   Vector residuals = Vector::Constant(count, kPriorVariance);
   Vector explained(rows);
@@ -89,7 +89,7 @@ void LatentField::choose_centres(std::span<const Example> examples) {
     const Index j = std::ssize(pivots);
     const Vector known = columns.row(pivot).head(j);
     kernels().covariances(points.data(), scaled(examples[pivot].x).data(), columns.col(j).data(),
-                          rows, dimension_, shape_.smoothness);
+                          rows, dimension_, hyperparameters_.smoothness);
     kernels().multiply(columns.data(), known.data(), explained.data(), rows, j);
     const double deviation = std::sqrt(residuals[pivot]);
     columns.col(j) = (columns.col(j) - explained) / deviation;
@@ -133,8 +133,9 @@ double LatentField::add(std::span<const Example> examples) {
   const Index last = std::ssize(sites_);
   const auto& [x, y] = examples[last];
   const auto [mean, variance] = belief(x);
-  const double noise = shape_.blur * shape_.blur;
-  const double chance = std::exp(tilt(y * mean / std::sqrt(variance + noise), shape_.flip).log_z);
+  const double noise = hyperparameters_.blur * hyperparameters_.blur;
+  const double chance =
+      std::exp(tilt(y * mean / std::sqrt(variance + noise), hyperparameters_.flip).log_z);
 
   Vector features(root_.rows());
   double residual = project(x, features.data());
@@ -198,9 +199,10 @@ double LatentField::visit(Index example, double y) {
   if (!(kept > 1e-10)) return 0;
   const double cavity_variance = variance / kept;
   const double cavity_mean = (mean - (variance * site.shift)) / kept;
-  const double spread = cavity_variance + site.residual + kFloor + (shape_.blur * shape_.blur);
+  const double spread =
+      cavity_variance + site.residual + kFloor + (hyperparameters_.blur * hyperparameters_.blur);
   const double z = y * cavity_mean / std::sqrt(spread);
-  const Tilt tilted = tilt(z, shape_.flip);
+  const Tilt tilted = tilt(z, hyperparameters_.flip);
   site.agreement = normal_cdf(z);
   site.log_chance = tilted.log_z;
 
@@ -208,7 +210,7 @@ double LatentField::visit(Index example, double y) {
   const double narrowing = std::clamp(tilted.curvature * cavity_variance / spread, -0.3, 1 - 1e-8);
   const double curvature = narrowing / cavity_variance;
   const double slope = y * tilted.slope / std::sqrt(spread);
-  const double damping = shape_.flip > 0 && site.shift != 0 ? 0.7 : 1;
+  const double damping = hyperparameters_.flip > 0 && site.shift != 0 ? 0.7 : 1;
   const double precision = damping * ((curvature / (1 - narrowing)) - site.precision);
   const double shift =
       damping * (((slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
@@ -246,7 +248,7 @@ void LatentField::refine(std::span<const Example> examples) {
   update_coefficients();
 }
 
-bool LatentField::derailed(std::span<const Example> examples) const {
+bool LatentField::has_diverged(std::span<const Example> examples) const {
   Vector means(examples.size());
   kernels().multiply_transposed(features_.data(), weights_.data(), means.data(), features_.rows(),
                                 means.size());
@@ -254,7 +256,7 @@ bool LatentField::derailed(std::span<const Example> examples) const {
   for (Index i = 0; i < means.size(); ++i) {
     crossed += sites_[i].agreement > 0.9 && !(examples[i].y * means[i] > 0) ? 1 : 0;
   }
-  return crossed > (shape_.noisy() ? 2 : 0);
+  return crossed > (hyperparameters_.noisy() ? 2 : 0);
 }
 
 double LatentField::evidence() const {
@@ -281,13 +283,14 @@ void LatentField::update_coefficients() {
 
 Point LatentField::scaled(const Point& x) const {
   Point result{};
-  for (int axis = 0; axis < dimension_; ++axis) result[axis] = x[axis] / shape_.length[axis];
+  for (int axis = 0; axis < dimension_; ++axis)
+    result[axis] = x[axis] / hyperparameters_.length[axis];
   return result;
 }
 
 void LatentField::prior_covariances(const Point& x, double* out) const {
   kernels().covariances(centres_.data(), scaled(x).data(), out, centres_.rows(), dimension_,
-                        shape_.smoothness);
+                        hyperparameters_.smoothness);
 }
 
 // Writes φ(x), and returns the variance of f(x) that it leaves out.
@@ -335,7 +338,7 @@ Matrix LatentField::covariance(std::span<const Point> points) const {
   Vector change(rows);
   for (Index i = 0; i < count; ++i) {
     kernels().covariances(places.data(), scaled(points[i]).data(), prior.data(), rows, dimension_,
-                          shape_.smoothness);
+                          hyperparameters_.smoothness);
     kernels().multiply(left.data(), right.col(i).data(), change.data(), rows, 2 * room);
     result.col(i) = (prior + change).head(count);
     result(i, i) = std::max(result(i, i), 0.0) + kFloor;
@@ -344,10 +347,11 @@ Matrix LatentField::covariance(std::span<const Point> points) const {
 }
 
 double LatentField::informativeness(const Belief& belief) const {
-  const double spread = belief.variance + (10 * kFloor) + (shape_.blur * shape_.blur);
+  const double spread =
+      belief.variance + (10 * kFloor) + (hyperparameters_.blur * hyperparameters_.blur);
   const double z = std::min(std::abs(belief.mean) / std::sqrt(spread), 8.0);
-  const double contrast = 1 - (2 * shape_.flip);
-  const double surprise = shape_.flip + (contrast * normal_cdf(-z));
+  const double contrast = 1 - (2 * hyperparameters_.flip);
+  const double surprise = hyperparameters_.flip + (contrast * normal_cdf(-z));
   const double slope = contrast * normal_density(z);
   return slope * slope / (surprise * (1 - surprise)) * belief.variance / spread;
 }

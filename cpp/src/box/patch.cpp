@@ -8,35 +8,39 @@
 
 namespace s2learn {
 
-Patch::Patch(std::vector<Answer> answers, const Patch* relative, int trials,
+Patch::Patch(std::vector<Answer> answers, const Patch* predecessor, int trials,
              const FitContext& context)
     : answers_(std::move(answers)) {
   for (const Answer& answer : answers_) {
     if (std::ranges::find(classes_, answer.label) == classes_.end()) {
-      add_class(answer.label, relative, trials, context);
+      add_class(answer.label, predecessor, trials, context);
     }
   }
 }
 
-void Patch::add_class(Label label, const Patch* relative, int trials, const FitContext& context) {
+void Patch::add_class(Label label, const Patch* predecessor, int trials,
+                      const FitContext& context) {
   for (const Label other : classes_) {
     std::vector<Example> examples;
     for (const auto& [x, told] : answers_) {
       if (told == label || told == other) examples.push_back({x, told == label ? 1.0 : -1.0});
     }
-    const Shape* inherited = relative != nullptr ? relative->shape_for(label, other) : nullptr;
-    separators_.emplace_back(std::move(examples),
-                             inherited != nullptr ? *inherited : first_shape(context),
-                             inherited != nullptr ? trials : 4 * trials, context);
+    const Hyperparameters* inherited =
+        predecessor != nullptr ? predecessor->hyperparameters_for(label, other) : nullptr;
+    classifiers_.emplace_back(std::move(examples),
+                              inherited != nullptr ? *inherited : initial_hyperparameters(context),
+                              inherited != nullptr ? trials : 4 * trials, context);
   }
   classes_.push_back(label);
 }
 
-const Shape* Patch::shape_for(Label a, Label b) const {
+const Hyperparameters* Patch::hyperparameters_for(Label a, Label b) const {
   const auto first = std::ranges::find(classes_, a);
   const auto second = std::ranges::find(classes_, b);
   if (first == classes_.end() || second == classes_.end()) return nullptr;
-  return &separators_[pair(first - classes_.begin(), second - classes_.begin())].field().shape();
+  return &classifiers_[pair_index(first - classes_.begin(), second - classes_.begin())]
+              .field()
+              .hyperparameters();
 }
 
 bool Patch::add(const Answer& answer, const FitContext& context) {
@@ -50,30 +54,31 @@ bool Patch::add(const Answer& answer, const FitContext& context) {
   for (int other = 0; other < std::ssize(classes_); ++other) {
     if (other == own) continue;
     const Example example{answer.x, own > other ? 1.0 : -1.0};
-    surprised = separators_[pair(own, other)].add(example, context) || surprised;
+    surprised = classifiers_[pair_index(own, other)].add(example, context) || surprised;
   }
   return surprised;
 }
 
-void Patch::obey(const FitContext& context) {
-  for (Separator& separator : separators_) separator.obey(context);
+void Patch::refit_for_noise(const FitContext& context) {
+  for (PairClassifier& classifier : classifiers_) classifier.refit_for_noise(context);
 }
 
 bool Patch::noisy() const {
-  return std::ranges::any_of(
-      separators_, [](const Separator& separator) { return separator.field().shape().noisy(); });
+  return std::ranges::any_of(classifiers_, [](const PairClassifier& classifier) {
+    return classifier.field().hyperparameters().noisy();
+  });
 }
 
 int Patch::winner(const Point& x) const {
   int best = 0;
   for (int rival = 1; rival < std::ssize(classes_); ++rival) {
-    if (separators_[pair(rival, best)].field().mean(x) > 0) best = rival;
+    if (classifiers_[pair_index(rival, best)].field().mean(x) > 0) best = rival;
   }
   return best;
 }
 
 double Patch::lead(int a, int b, const Point& x) const {
-  const Belief belief = separators_[pair(a, b)].field().belief(x);
+  const Belief belief = classifiers_[pair_index(a, b)].field().belief(x);
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
   // f is bounded by the answers, and so has far thinner tails than its Gaussian stand-in.
   return z * (1 + 0.25 * z * z);
@@ -83,7 +88,7 @@ void Patch::write_chances(const Point& x, std::span<double> chances) const {
   const int best = winner(x);
   double total = 0;
   for (int other = 0; other < std::ssize(classes_); ++other) {
-    // The winner stays the likeliest, even where three separators disagree in a circle.
+    // The winner stays the likeliest, even where three classifiers disagree in a circle.
     const double doubt = other == best ? 0.5 : normal_cdf(-std::max(lead(best, other, x), 1e-9));
     total += chances[classes_[other]] = doubt / (1 - doubt);
   }

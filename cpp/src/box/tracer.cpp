@@ -19,16 +19,17 @@ constexpr double kHiddenVolume = 0.03;     // c, in exploring_is_due()
 constexpr double kUnplanned = std::numeric_limits<double>::max();
 
 // An exact fit that needs most of its examples as centres has not seen all the detail there is.
-bool is_rough(const Separator& separator) {
-  const LatentField& field = separator.field();
-  return !field.shape().noisy() && 3 * field.rank() > 2 * std::ssize(separator.examples());
+bool is_rough(const PairClassifier& classifier) {
+  const LatentField& field = classifier.field();
+  return !field.hyperparameters().noisy() &&
+         3 * field.rank() > 2 * std::ssize(classifier.examples());
 }
 
 }  // namespace
 
 Tracer::Tracer(const Domain& domain, double noise, std::uint64_t seed)
     : domain_(domain),
-      atlas_(domain, {noise, noise != 0, noise > 0}, 0),
+      tree_(domain, {noise, noise != 0, noise > 0}, 0),
       answered_(domain.dimension),
       failed_(domain.dimension),
       pending_(domain.dimension),
@@ -45,37 +46,37 @@ void Tracer::tell(std::span<const Answer> answers) {
   for (const Answer& answer : answers) {
     if (answer.label == kNoAnswer) {
       failed_.insert(answer.x);
-      plans_[atlas_.leaf_at(answer.x)].offers.clear();
+      plans_[tree_.leaf_at(answer.x)].candidates.clear();
       continue;
     }
     record(answer);
     // In bulk, the patches are refitted each time that the answers have doubled.
     if (!bulk || fitted < 1000) {
-      atlas_.add(answer);
+      tree_.add(answer);
       fitted = answers_.size();
     } else if (answers_.size() == 2 * fitted) {
-      atlas_.add_many(std::span(answers_).subspan(std::exchange(fitted, answers_.size())));
+      tree_.add_many(std::span(answers_).subspan(std::exchange(fitted, answers_.size())));
     }
-    plans_.resize(atlas_.pages().size());
+    plans_.resize(tree_.nodes().size());
   }
-  if (fitted < answers_.size()) atlas_.add_many(std::span(answers_).subspan(fitted));
+  if (fitted < answers_.size()) tree_.add_many(std::span(answers_).subspan(fitted));
   if (start < answers_.size()) pick_suspect(answers_.back().x);
-  plans_.resize(atlas_.pages().size());
-  for (const int page : atlas_.take_changes()) drop_plan(page);
+  plans_.resize(tree_.nodes().size());
+  for (const int node : tree_.take_changes()) drop_plan(node);
   for (const Answer& answer : answers) {
-    const int page = atlas_.leaf_at(answer.x);
-    if (plans_[page].offers.empty()) drop_plan(page);
+    const int node = tree_.leaf_at(answer.x);
+    if (plans_[node].candidates.empty()) drop_plan(node);
   }
 }
 
-void Tracer::drop_plan(int page) {
-  plans_[page].offers.clear();
-  schedule(page, atlas_.pages()[page].patch.classes().size() > 1 ? kUnplanned : 0);
+void Tracer::drop_plan(int node) {
+  plans_[node].candidates.clear();
+  schedule(node, tree_.nodes()[node].patch.classes().size() > 1 ? kUnplanned : 0);
 }
 
 void Tracer::record(const Answer& answer) {
   const auto [distance, twin] = answered_.nearest(answer.x);
-  NoiseRule noise = atlas_.noise();
+  NoiseRule noise = tree_.noise();
   if (distance < 2 * kTwin && noise.stated < 0 && !noise.proven) {
     if (answers_[twin].label == answer.label) {
       ++noise.checks_passed;
@@ -85,7 +86,7 @@ void Tracer::record(const Answer& answer) {
       noise.checks_passed = 0;
     }
     noise.possible = noise.checks_passed < kChecksToTrust;
-    atlas_.set_noise(noise);
+    tree_.set_noise(noise);
   }
   answered_.insert(answer.x, static_cast<int>(answers_.size()));
   answers_.push_back(answer);
@@ -94,7 +95,7 @@ void Tracer::record(const Answer& answer) {
 
 // Picks the answer that fits worst, whenever a fit blames noise, and otherwise ever more rarely.
 void Tracer::pick_suspect(const Point& near) {
-  const NoiseRule& noise = atlas_.noise();
+  const NoiseRule& noise = tree_.noise();
   suspect_.reset();
   // Noise cannot hide once the boundary is known very finely, and a check could land across it.
   if (noise.stated >= 0 || noise.proven || last_gain_ < 1e-7) return;
@@ -103,12 +104,12 @@ void Tracer::pick_suspect(const Point& near) {
   };
   const bool due = noise.checks_passed < 1.5 * std::log2(answers_.size() / 12.0);
   double least = 0.25;
-  for (const Separator& separator : patch_at(near).separators()) {
-    if (!due && !separator.field().shape().noisy()) continue;
-    for (Index i = 0; i < std::ssize(separator.examples()); ++i) {
-      const Point& x = separator.examples()[i].x;
-      if (separator.field().agreement(i) >= least || !unchecked(x)) continue;
-      least = separator.field().agreement(i);
+  for (const PairClassifier& classifier : patch_at(near).classifiers()) {
+    if (!due && !classifier.field().hyperparameters().noisy()) continue;
+    for (Index i = 0; i < std::ssize(classifier.examples()); ++i) {
+      const Point& x = classifier.examples()[i].x;
+      if (classifier.field().agreement(i) >= least || !unchecked(x)) continue;
+      least = classifier.field().agreement(i);
       suspect_ = x;
     }
   }
@@ -149,60 +150,61 @@ bool Tracer::exploring_is_due() const {
   return explored < most * asks && kHiddenVolume / (explored * explored) > last_gain_;
 }
 
-void Tracer::schedule(int page, double priority) {
-  agenda_.erase({plans_[page].priority, page});
-  plans_[page].priority = priority;
-  if (priority > 0) agenda_[{priority, page}] = true;
+void Tracer::schedule(int node, double priority) {
+  agenda_.erase({plans_[node].priority, node});
+  plans_[node].priority = priority;
+  if (priority > 0) agenda_[{priority, node}] = true;
 }
 
 std::optional<Point> Tracer::trace(std::size_t wanted) {
-  // A survey can miss a small feature, so pages also come up again at random.
+  // A survey can miss a small feature, so nodes also come up again at random.
   if (random_.uniform() < 0.04) {
-    const int page = static_cast<int>(random_.below(plans_.size()));
-    if (atlas_.pages()[page].patch.classes().size() > 1) plan(page, wanted);
+    const int node = static_cast<int>(random_.below(plans_.size()));
+    if (tree_.nodes()[node].patch.classes().size() > 1) plan(node, wanted);
   }
   for (int refusals = 0; !agenda_.empty() && refusals < 16;) {
-    const int page = agenda_.rbegin()->first.second;
-    std::vector<Offer>& offers = plans_[page].offers;
-    if (offers.empty()) {
-      plan(page, wanted);
+    const int node = agenda_.rbegin()->first.second;
+    std::vector<Candidate>& candidates = plans_[node].candidates;
+    if (candidates.empty()) {
+      plan(node, wanted);
       continue;
     }
-    const Offer offer = offers.back();
-    offers.pop_back();
-    const Point x = domain_.snap(offer.x);
+    const Candidate candidate = candidates.back();
+    candidates.pop_back();
+    const Point x = domain_.snap(candidate.x);
     const bool fresh = askable(x);
-    schedule(page, !offers.empty() ? offers.back().gain : offer.gain * (fresh ? 1 : 0.3));
-    last_gain_ = offer.gain;
+    schedule(node,
+             !candidates.empty() ? candidates.back().gain : candidate.gain * (fresh ? 1 : 0.3));
+    last_gain_ = candidate.gain;
     if (fresh) return x;
     ++refusals;
   }
   return std::nullopt;
 }
 
-void Tracer::plan(int page, std::size_t wanted) {
-  const auto& [cell, axis, halves, patch] = atlas_.pages()[page];
+void Tracer::plan(int node, std::size_t wanted) {
+  const auto& [cell, axis, children, patch] = tree_.nodes()[node];
   // As answers grow, each changes less, so a smaller survey serves for several asks.
   const double maturity = static_cast<double>(answers_.size()) / (60.0 * dimension() * dimension());
   const int count = static_cast<int>(
       std::max<double>(std::min<std::size_t>(wanted, 16), std::min(1 + (1.5 * maturity), 10.0)));
   const int lines = dimension() * static_cast<int>(32 * std::clamp(1 / maturity, 0.5, 1.0));
-  std::vector<Doubt> doubts = survey(patch, cell, domain_, lines, random_);
+  std::vector<Doubt> doubts = sample_doubt(patch, cell, domain_, lines, random_);
   for (Doubt& doubt : doubts) doubt.weight *= success_chance(doubt.x);
 
   const Point centre = cell.centre();
   const double radius = std::sqrt(squared_distance(centre, cell.low, dimension())) * 1.1;
   const std::vector<Point> pending = pending_.within(centre, radius, kMostPending);
 
-  std::vector<Offer>& offers = plans_[page].offers;
-  offers = best_offers(patch, doubts, pending, count, random_);
-  std::ranges::reverse(offers);
+  std::vector<Candidate>& candidates = plans_[node].candidates;
+  candidates = best_candidates(patch, doubts, pending, count, random_);
+  std::ranges::reverse(candidates);
   if (pending.size() == kMostPending) {
     // The pending points that were left out will also do their share.
     const double crowding = static_cast<double>(pending_.size()) / kMostPending;
-    for (Offer& offer : offers) offer.gain /= crowding * crowding;
+    for (Candidate& candidate : candidates) candidate.gain /= crowding * crowding;
   }
-  schedule(page, offers.empty() ? 0 : offers.back().gain);
+  schedule(node, candidates.empty() ? 0 : candidates.back().gain);
 }
 
 // Each failure nearer than any answer makes a place much less promising, so that a region where
@@ -258,12 +260,12 @@ double Tracer::distance_to_asked(const Point& x) const {
 
 bool Tracer::askable(const Point& x) const {
   // Only a stated noise rate makes a second answer at one point worth having.
-  if (atlas_.noise().stated <= 0) return distance_to_asked(x) > kLeastGap;
+  if (tree_.noise().stated <= 0) return distance_to_asked(x) > kLeastGap;
   return std::min(failed_.nearest(x).distance, pending_.nearest(x).distance) > kLeastGap;
 }
 
 const Patch& Tracer::patch_at(const Point& x) const {
-  return atlas_.pages()[atlas_.leaf_at(x)].patch;
+  return tree_.nodes()[tree_.leaf_at(x)].patch;
 }
 
 Label Tracer::predict(const Point& x) const { return patch_at(x).predict(x); }
@@ -284,18 +286,18 @@ double Tracer::unseen_volume() const {
 
 double Tracer::expected_error() const {
   Random random(0);
-  const int lines = dimension() * std::max(8, 1000 / static_cast<int>(atlas_.pages().size()));
+  const int lines = dimension() * std::max(8, 1000 / static_cast<int>(tree_.nodes().size()));
   double sum = unseen_volume();
-  for (const Atlas::Page& page : atlas_.pages()) {
-    for (const Doubt& doubt : survey(page.patch, page.cell, domain_, lines, random)) {
-      sum += doubt.weight * (is_rough(page.patch.separators()[doubt.pair]) ? 2 : 1);
+  for (const PatchTree::Node& node : tree_.nodes()) {
+    for (const Doubt& doubt : sample_doubt(node.patch, node.cell, domain_, lines, random)) {
+      sum += doubt.weight * (is_rough(node.patch.classifiers()[doubt.pair]) ? 2 : 1);
     }
   }
   return sum;
 }
 
 double Tracer::noise_rate() const {
-  if (!atlas_.noise().possible || answers_.empty()) return 0;
+  if (!tree_.noise().possible || answers_.empty()) return 0;
   double wrong = 0;
   for (const auto& [x, label] : answers_) {
     const Patch& patch = patch_at(x);

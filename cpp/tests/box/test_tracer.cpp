@@ -30,7 +30,7 @@ TEST_CASE("the vectorised covariances match the formulas") {
   std::vector<double> k(8);
   for (const std::string& set : instruction_sets()) {
     use_instruction_set(set);
-    for (int smoothness = 0; smoothness <= Shape::kSmoothest; ++smoothness) {
+    for (int smoothness = 0; smoothness <= Hyperparameters::kSmoothest; ++smoothness) {
       kernels().covariances(points.data(), &origin, k.data(), 8, 1, smoothness);
       for (std::size_t i = 0; i < k.size(); ++i) {
         const double t = points[i] * std::sqrt((2 * smoothness) + 1);

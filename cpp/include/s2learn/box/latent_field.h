@@ -10,7 +10,7 @@
 namespace s2learn {
 
 // The hyperparameters of a LatentField.
-struct Shape {
+struct Hyperparameters {
   static constexpr int kSmoothest = 3;
 
   int smoothness = kSmoothest;  // Matérn 1/2, 3/2, 5/2, then Gaussian
@@ -40,7 +40,8 @@ struct Belief {
 class LatentField {
  public:
   LatentField() = default;
-  LatentField(const Shape& shape, int dimension, std::span<const Example> examples, Index max_rank);
+  LatentField(const Hyperparameters& hyperparameters, int dimension,
+              std::span<const Example> examples, Index max_rank);
 
   // Learns the last of `examples`, which must otherwise be those seen so far. Returns the chance
   // that it gave the answer beforehand.
@@ -51,7 +52,7 @@ class LatentField {
 
   // Whether the fit has swung against examples that it agreed with when it last looked at them.
   // Those exert no pull, so a single large step can carry it past them.
-  [[nodiscard]] bool derailed(std::span<const Example> examples) const;
+  [[nodiscard]] bool has_diverged(std::span<const Example> examples) const;
 
   // The log of the marginal likelihood.
   [[nodiscard]] double evidence() const;
@@ -59,7 +60,7 @@ class LatentField {
   // The log of the chance that each example is given by the others.
   [[nodiscard]] double leave_one_out() const;
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Hyperparameters& hyperparameters() const { return hyperparameters_; }
   [[nodiscard]] Index rank() const { return rank_; }
   [[nodiscard]] double mean(const Point& x) const;
   [[nodiscard]] Belief belief(const Point& x) const;
@@ -74,8 +75,8 @@ class LatentField {
   [[nodiscard]] double agreement(Index example) const { return sites_[example].agreement; }
 
   void serialize(Archive& archive) {
-    archive(shape_, dimension_, rank_, max_rank_, centres_, factor_, features_, root_, weights_,
-            coefficients_, sites_, log_mass_, cursor_);
+    archive(hyperparameters_, dimension_, rank_, max_rank_, centres_, factor_, features_, root_,
+            weights_, coefficients_, sites_, log_mass_, cursor_);
   }
 
  private:
@@ -101,7 +102,7 @@ class LatentField {
   double sweep(std::span<const Example> examples);
   void update_coefficients();
 
-  Shape shape_;
+  Hyperparameters hyperparameters_;
   int dimension_ = 0;
   Index rank_ = 0;
   Index max_rank_ = 0;

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "s2learn/box/pair_classifier.h"
 #include "s2learn/box/point.h"
-#include "s2learn/box/separator.h"
 #include "s2learn/common/archive.h"
 #include "s2learn/common/types.h"
 
@@ -17,31 +17,32 @@ struct Answer {
 };
 
 // The model of one cell, fitted to the answers in and around it. Each pair of its classes has a
-// separator, so that boundaries stay smooth where three classes meet.
+// classifier, so that boundaries stay smooth where three classes meet.
 //
 // Classes are numbered locally, in the order that the patch met them.
 class Patch {
  public:
   Patch() = default;
-  // `relative` is a patch whose shapes make a good start, or null.
-  Patch(std::vector<Answer> answers, const Patch* relative, int trials, const FitContext& context);
+  // `predecessor` is a patch whose hyperparameters make a good start, or null.
+  Patch(std::vector<Answer> answers, const Patch* predecessor, int trials,
+        const FitContext& context);
 
   // Returns whether the answer was a surprise.
   bool add(const Answer& answer, const FitContext& context);
-  void obey(const FitContext& context);
+  void refit_for_noise(const FitContext& context);
 
   [[nodiscard]] std::span<const Answer> answers() const { return answers_; }
   [[nodiscard]] std::span<const Label> classes() const { return classes_; }
-  [[nodiscard]] std::span<const Separator> separators() const { return separators_; }
+  [[nodiscard]] std::span<const PairClassifier> classifiers() const { return classifiers_; }
 
   [[nodiscard]] bool noisy() const;
 
-  // Where the separator of two classes is in separators(). It is positive for the later class.
-  [[nodiscard]] static int pair(int a, int b) {
+  // Where the classifier of two classes is in classifiers(). It is positive for the later class.
+  [[nodiscard]] static int pair_index(int a, int b) {
     return a > b ? (a * (a - 1) / 2) + b : (b * (b - 1) / 2) + a;
   }
 
-  // The class that wins a knockout of the separators at x.
+  // The class that wins a knockout of the classifiers at x.
   [[nodiscard]] int winner(const Point& x) const;
 
   [[nodiscard]] Label predict(const Point& x) const {
@@ -54,15 +55,15 @@ class Patch {
   // Writes the chance of each of its classes to `chances`, which is indexed by label.
   void write_chances(const Point& x, std::span<double> chances) const;
 
-  void serialize(Archive& archive) { archive(answers_, classes_, separators_); }
+  void serialize(Archive& archive) { archive(answers_, classes_, classifiers_); }
 
  private:
-  void add_class(Label label, const Patch* relative, int trials, const FitContext& context);
-  [[nodiscard]] const Shape* shape_for(Label a, Label b) const;
+  void add_class(Label label, const Patch* predecessor, int trials, const FitContext& context);
+  [[nodiscard]] const Hyperparameters* hyperparameters_for(Label a, Label b) const;
 
   std::vector<Answer> answers_;
   std::vector<Label> classes_;
-  std::vector<Separator> separators_;
+  std::vector<PairClassifier> classifiers_;
 };
 
 }  // namespace s2learn

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "s2learn/box/atlas.h"
 #include "s2learn/box/domain.h"
+#include "s2learn/box/doubt.h"
+#include "s2learn/box/patch_tree.h"
 #include "s2learn/box/point_set.h"
-#include "s2learn/box/survey.h"
 #include "s2learn/common/archive.h"
 
 namespace s2learn {
@@ -50,17 +50,17 @@ class Tracer {
   [[nodiscard]] double noise_rate() const;
 
   void serialize(Archive& archive) {
-    archive(domain_, atlas_, answers_, answered_, failed_, pending_, plans_, agenda_, suspect_,
+    archive(domain_, tree_, answers_, answered_, failed_, pending_, plans_, agenda_, suspect_,
             random_, class_count_, last_gain_, explored_, streak_);
   }
 
  private:
-  // A page's offers, best last. A page with none left is surveyed again when its turn comes.
+  // A node's candidates, best last. A node with none left is surveyed again when its turn comes.
   struct Plan {
-    std::vector<Offer> offers;
+    std::vector<Candidate> candidates;
     double priority = 0;
 
-    void serialize(Archive& archive) { archive(offers, priority); }
+    void serialize(Archive& archive) { archive(candidates, priority); }
   };
 
   void record(const Answer& answer);
@@ -70,9 +70,9 @@ class Tracer {
   std::optional<Point> explore();
   [[nodiscard]] std::optional<Point> first_unasked() const;
   [[nodiscard]] bool exploring_is_due() const;
-  void plan(int page, std::size_t wanted);
-  void drop_plan(int page);
-  void schedule(int page, double priority);
+  void plan(int node, std::size_t wanted);
+  void drop_plan(int node);
+  void schedule(int node, double priority);
   [[nodiscard]] double distance_to_asked(const Point& x) const;
   [[nodiscard]] double success_chance(const Point& x) const;
   [[nodiscard]] double unseen_volume() const;
@@ -80,13 +80,13 @@ class Tracer {
   [[nodiscard]] const Patch& patch_at(const Point& x) const;
 
   Domain domain_;
-  Atlas atlas_;
+  PatchTree tree_;
   std::vector<Answer> answers_;
   PointSet answered_;  // tagged by place in answers_
   PointSet failed_;
   PointSet pending_;
-  std::vector<Plan> plans_;                        // by page
-  std::map<std::pair<double, int>, bool> agenda_;  // pages by priority
+  std::vector<Plan> plans_;                        // by node
+  std::map<std::pair<double, int>, bool> agenda_;  // nodes by priority
   std::optional<Point> suspect_;
   Random random_;
   Label class_count_ = 0;

@@ -1,4 +1,4 @@
-#include "s2learn/box/survey.h"
+#include "s2learn/box/doubt.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,9 +20,9 @@ constexpr double kProbing = 0.12;  // the share of noisy asks that are placed of
 // ∫ Φ(−|t|) dt: the volume in doubt about a boundary, in standard deviations of its position.
 constexpr double kBandWidth = 0.8;
 
-class Surveyor {
+class DoubtSampler {
  public:
-  Surveyor(const Patch& patch, const Cell& cell, const Domain& domain, int lines)
+  DoubtSampler(const Patch& patch, const Cell& cell, const Domain& domain, int lines)
       : patch_(patch), cell_(cell), domain_(domain), share_(cell.volume() / lines) {}
 
   void walk(int axis, Random& random) {
@@ -52,8 +52,8 @@ class Surveyor {
 
  private:
   double add_crossing(const Point& from, const Point& to, int axis, int a, int b) {
-    const int pair = Patch::pair(a, b);
-    const LatentField& field = patch_.separators()[pair].field();
+    const int pair = Patch::pair_index(a, b);
+    const LatentField& field = patch_.classifiers()[pair].field();
     Point x = root(field, from, to, axis);
     const double at = x[axis];
     if (domain_.steps[axis] > 0) {
@@ -96,7 +96,8 @@ class Surveyor {
     for (int rival = 0; rival < std::ssize(patch_.classes()); ++rival) {
       const double chance =
           rival == best ? 0 : normal_cdf(-std::max(patch_.lead(best, rival, x), 0.0));
-      if (share * chance > doubt.weight) doubt = {x, Patch::pair(best, rival), share * chance, {}};
+      if (share * chance > doubt.weight)
+        doubt = {x, Patch::pair_index(best, rival), share * chance, {}};
     }
     if (doubt.weight > 1e-7 * share) doubts.push_back(doubt);
   }
@@ -131,9 +132,9 @@ class Surveyor {
 
 // An answer at c removes a share κ·ρ² of the variance at each doubt, where κ is its
 // informativeness and ρ their correlation, and so about half that share of the doubt's weight.
-void add_offers(const LatentField& field, std::span<const Doubt* const> doubts,
-                std::span<const Point> pending, int count, Random& random,
-                std::vector<Offer>& offers) {
+void add_candidates(const LatentField& field, std::span<const Doubt* const> doubts,
+                    std::span<const Point> pending, int count, Random& random,
+                    std::vector<Candidate>& candidates) {
   std::vector<Point> points;
   for (const Doubt* doubt : doubts) points.push_back(doubt->x);
   points.insert(points.end(), pending.begin(), pending.end());
@@ -160,7 +161,7 @@ void add_offers(const LatentField& field, std::span<const Doubt* const> doubts,
     for (Index i = 0; i < size; ++i) {
       stakes[i] = doubts[i]->weight / std::sqrt(variances[i] * before[i]);
     }
-    Offer best{{}, -1};
+    Candidate best{{}, -1};
     Index chosen = 0;
     for (Index i = 0; i < size; ++i) {
       // A doubt stands for a whole neighbourhood, which its own answer only partly settles.
@@ -178,42 +179,42 @@ void add_offers(const LatentField& field, std::span<const Doubt* const> doubts,
     double offset = std::sqrt((0.5 * unsettled) + 0.01) * random.normal();
     // Noise that grows towards the boundary looks like flips, unless some answers lie at every
     // distance from it.
-    if (field.shape().noisy() && random.uniform() < kProbing) {
+    if (field.hyperparameters().noisy() && random.uniform() < kProbing) {
       const double farthest = std::max(0.1 / std::sqrt(before[chosen]), 2.0);
       offset = std::copysign(std::pow(farthest, random.uniform()), offset);
     }
     for (int axis = 0; axis < kMaxDimension; ++axis)
       best.x[axis] += offset * doubts[chosen]->step[axis];
-    offers.push_back(best);
+    candidates.push_back(best);
     if (count > 1) pretend_answered(chosen, means[chosen]);
   }
 }
 
 }  // namespace
 
-std::vector<Doubt> survey(const Patch& patch, const Cell& cell, const Domain& domain, int lines,
-                          Random& random) {
+std::vector<Doubt> sample_doubt(const Patch& patch, const Cell& cell, const Domain& domain,
+                                int lines, Random& random) {
   if (patch.classes().size() < 2) return {};
-  Surveyor surveyor(patch, cell, domain, lines);
-  for (int line = 0; line < lines; ++line) surveyor.walk(line % cell.dimension, random);
-  return std::move(surveyor.doubts);
+  DoubtSampler sampler(patch, cell, domain, lines);
+  for (int line = 0; line < lines; ++line) sampler.walk(line % cell.dimension, random);
+  return std::move(sampler.doubts);
 }
 
-std::vector<Offer> best_offers(const Patch& patch, std::span<const Doubt> doubts,
-                               std::span<const Point> pending, int count, Random& random) {
+std::vector<Candidate> best_candidates(const Patch& patch, std::span<const Doubt> doubts,
+                                       std::span<const Point> pending, int count, Random& random) {
   double heaviest = 0;
   for (const Doubt& doubt : doubts) heaviest = std::max(heaviest, doubt.weight);
   std::map<int, std::vector<const Doubt*>> by_pair;
   for (const Doubt& doubt : doubts) {
     if (doubt.weight > 0.01 * heaviest) by_pair[doubt.pair].push_back(&doubt);
   }
-  std::vector<Offer> offers;
+  std::vector<Candidate> candidates;
   for (const auto& [pair, group] : by_pair) {
-    add_offers(patch.separators()[pair].field(), group, pending, count, random, offers);
+    add_candidates(patch.classifiers()[pair].field(), group, pending, count, random, candidates);
   }
-  std::ranges::stable_sort(offers, std::greater{}, &Offer::gain);
-  offers.resize(std::min<std::size_t>(offers.size(), count));
-  return offers;
+  std::ranges::stable_sort(candidates, std::greater{}, &Candidate::gain);
+  candidates.resize(std::min<std::size_t>(candidates.size(), count));
+  return candidates;
 }
 
 }  // namespace s2learn

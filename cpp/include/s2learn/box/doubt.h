@@ -20,17 +20,17 @@ struct Doubt {
 
 // A sample of a patch's expected error, from random lines through its cell. Lines find a
 // boundary however thin its band of doubt is, which random points would not.
-std::vector<Doubt> survey(const Patch& patch, const Cell& cell, const Domain& domain, int lines,
-                          Random& random);
+std::vector<Doubt> sample_doubt(const Patch& patch, const Cell& cell, const Domain& domain,
+                                int lines, Random& random);
 
-struct Offer {
+struct Candidate {
   Point x;
   double gain;  // the volume that its answer is expected to put right
 };
 
-// The `count` best points to ask, each chosen as if the pending points and the earlier offers had
-// been answered.
-std::vector<Offer> best_offers(const Patch& patch, std::span<const Doubt> doubts,
-                               std::span<const Point> pending, int count, Random& random);
+// The `count` best points to ask, each chosen as if the pending points and the earlier candidates
+// had been answered.
+std::vector<Candidate> best_candidates(const Patch& patch, std::span<const Doubt> doubts,
+                                       std::span<const Point> pending, int count, Random& random);
 
 }  // namespace s2learn

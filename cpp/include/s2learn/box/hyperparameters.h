@@ -21,21 +21,21 @@ struct FitContext {
   NoiseRule noise;
   double typical_flip;  // in the larger cells that came before, or 0
   Index max_rank;
-  double effort;  // from 0 to 1: how much time to spend on trying other shapes
+  double effort;  // from 0 to 1: how much time to spend on trying other hyperparameters
   Random& random;
 };
 
-Shape first_shape(const FitContext& context);
+Hyperparameters initial_hyperparameters(const FitContext& context);
 
-// The nearest shape that the context allows.
-Shape constrained(Shape shape, const FitContext& context);
+// The nearest hyperparameters that the context allows.
+Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& context);
 
 // Lengths near the cell's size, alike on every axis, and no more noise than is proven, are
 // likelier.
-double log_prior(const Shape& shape, const FitContext& context);
+double log_prior(const Hyperparameters& hyperparameters, const FitContext& context);
 
-// A random shape near the field's own.
-Shape propose(const LatentField& field, std::span<const Example> examples,
-              const FitContext& context);
+// A random hyperparameters near the field's own.
+Hyperparameters propose(const LatentField& field, std::span<const Example> examples,
+                        const FitContext& context);
 
 }  // namespace s2learn

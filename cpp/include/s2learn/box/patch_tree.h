@@ -12,19 +12,19 @@ namespace s2learn {
 
 // Covers the cube with patches. A cell is halved when its patch holds too many answers, so the work
 // for an answer stays bounded, and each stretch of boundary gets a smoothness of its own.
-class Atlas {
+class PatchTree {
  public:
-  struct Page {
+  struct Node {
     Cell cell;
     int axis = 0;
-    int halves = 0;  // the lower half's page, followed by the upper's; 0 for a leaf
-    Patch patch;     // leaves only
+    int children = 0;  // the lower half's node, followed by the upper's; 0 for a leaf
+    Patch patch;       // leaves only
 
-    void serialize(Archive& archive) { archive(cell, axis, halves, patch); }
+    void serialize(Archive& archive) { archive(cell, axis, children, patch); }
   };
 
-  Atlas() = default;
-  Atlas(const Domain& domain, NoiseRule noise, std::uint64_t seed);
+  PatchTree() = default;
+  PatchTree(const Domain& domain, NoiseRule noise, std::uint64_t seed);
 
   void add(const Answer& answer);
 
@@ -34,25 +34,25 @@ class Atlas {
   [[nodiscard]] const NoiseRule& noise() const { return noise_; }
   void set_noise(NoiseRule noise);
 
-  [[nodiscard]] std::span<const Page> pages() const { return pages_; }
+  [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] int leaf_at(const Point& x) const;
 
-  // The pages that were surprised, refitted, made or split since the last call.
+  // The nodes that were surprised, refitted, made or split since the last call.
   std::vector<int> take_changes();
 
   void serialize(Archive& archive) {
-    archive(pages_, changes_, noise_, random_, answers_, typical_flip_);
+    archive(nodes_, changes_, noise_, random_, answers_, typical_flip_);
   }
 
  private:
-  [[nodiscard]] FitContext context(int page);
+  [[nodiscard]] FitContext context(int node);
   [[nodiscard]] bool overfull(const Cell& cell, std::size_t answers, const Patch& patch) const;
-  void collect_leaves(int page, const Point& x, std::vector<int>& leaves) const;
+  void collect_leaves(int node, const Point& x, std::vector<int>& leaves) const;
   void note_flips(const Patch& patch);
-  void split(int page, std::span<const Answer> answers, const Patch& relative);
-  void fill(int page, std::vector<Answer> answers, const Patch& relative);
+  void split(int node, std::span<const Answer> answers, const Patch& predecessor);
+  void fill(int node, std::vector<Answer> answers, const Patch& predecessor);
 
-  std::vector<Page> pages_;
+  std::vector<Node> nodes_;
   std::vector<int> changes_;
   NoiseRule noise_;
   Random random_;
