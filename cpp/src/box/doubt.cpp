@@ -146,7 +146,7 @@ void add_candidates(const LatentField& field, std::span<const Doubt* const> doub
   const auto pretend_answered = [&](Index i, double mean) {
     const Vector column = covariance.col(i);
     const double variance = std::max(column[i], 1e-3 * before[i]);
-    const double share = field.informativeness({mean, before[i]});
+    const double share = field.likelihood().informativeness({mean, before[i]});
     covariance.noalias() -= (share / variance * column) * column.transpose();
   };
   const Index size = std::ssize(doubts);
@@ -155,7 +155,7 @@ void add_candidates(const LatentField& field, std::span<const Doubt* const> doub
   Vector stakes(size);
   Vector informativeness(size);
   for (Index i = 0; i < size; ++i)
-    informativeness[i] = field.informativeness({means[i], before[i]});
+    informativeness[i] = field.likelihood().informativeness({means[i], before[i]});
   for (; count > 0; --count) {
     const Vector variances = covariance.diagonal().head(size).cwiseMax(1e-6 * before.head(size));
     for (Index i = 0; i < size; ++i) {

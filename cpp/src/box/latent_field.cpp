@@ -5,14 +5,13 @@
 #include <utility>
 
 #include "s2learn/common/kernels.h"
-#include "s2learn/common/normal.h"
 
 namespace s2learn {
 
 namespace {
 
 constexpr double kPriorVariance = 2;  // a constant and a correlated part, of variance 1 each
-constexpr double kFloor = 1e-13;      // variances below this are rounding
+
 constexpr Index kMostRank = 256;
 constexpr int kMostSweeps = 6;
 constexpr double kSettled = 0.3;  // a sweep that moves f less than this, in deviations, is the last
@@ -29,22 +28,6 @@ double log_overlap(double mean, double variance, double precision, double shift)
   const double exponent =
       (shift * shift * variance) + (2 * shift * mean) - (precision * mean * mean);
   return 0.5 * ((exponent / growth) - std::log(growth));
-}
-
-// An answer's likelihood Z as a function of z = y·mean / deviation.
-struct Tilt {
-  double log_z;
-  double slope;      // d log Z / dz
-  double curvature;  // −d² log Z / dz²
-};
-
-Tilt tilt(double z, double flip) {
-  if (flip == 0 && z < -20) {  // Φ would underflow, so use its asymptote
-    return {(-0.5 * z * z) - std::log(-z) - 0.92, -z - (1 / z), 1 - (1 / (z * z))};
-  }
-  const double likelihood = flip + ((1 - (2 * flip)) * normal_cdf(z));
-  const double slope = (1 - (2 * flip)) * normal_density(z) / likelihood;
-  return {std::log(likelihood), slope, slope * (slope + z)};
 }
 
 }  // namespace
@@ -79,7 +62,7 @@ void LatentField::choose_centres(std::span<const Example> examples) {
     const Point x = scaled(examples[i].x);
     for (int axis = 0; axis < dimension_; ++axis) points(i, axis) = x[axis];
   }
-  const double enough = kFloor + (0.03 * hyperparameters_.blur * hyperparameters_.blur);
+  const double enough = kVarianceFloor + (0.03 * hyperparameters_.blur * hyperparameters_.blur);
   Matrix columns(rows, std::min(count, max_rank_));
   Vector residuals = Vector::Constant(count, kPriorVariance);
   Vector explained(rows);
@@ -133,13 +116,12 @@ double LatentField::add(std::span<const Example> examples) {
   const Index last = std::ssize(sites_);
   const auto& [x, y] = examples[last];
   const auto [mean, variance] = belief(x);
-  const double noise = hyperparameters_.blur * hyperparameters_.blur;
-  const double chance =
-      std::exp(tilt(y * mean / std::sqrt(variance + noise), hyperparameters_.flip).log_z);
+  const double noise = likelihood().noise_variance();
+  const double chance = likelihood().chance(y, {mean, variance});
 
   Vector features(root_.rows());
   double residual = project(x, features.data());
-  if (rank_ < max_rank_ && residual > kFloor + (0.01 * (variance + noise))) {
+  if (rank_ < max_rank_ && residual > kVarianceFloor + (0.01 * (variance + noise))) {
     // Earlier examples keep their features: what the new centre would add was negligible for them.
     add_centre(x, features, std::exchange(residual, 0));
     features = factor_.row(rank_ - 1).transpose();
@@ -199,21 +181,18 @@ double LatentField::visit(Index example, double y) {
   if (!(kept > 1e-10)) return 0;
   const double cavity_variance = variance / kept;
   const double cavity_mean = (mean - (variance * site.shift)) / kept;
-  const double spread =
-      cavity_variance + site.residual + kFloor + (hyperparameters_.blur * hyperparameters_.blur);
-  const double z = y * cavity_mean / std::sqrt(spread);
-  const Tilt tilted = tilt(z, hyperparameters_.flip);
-  site.agreement = normal_cdf(z);
-  site.log_chance = tilted.log_z;
+  const TiltedMoments tilted =
+      likelihood().tilted_moments(y, {cavity_mean, cavity_variance}, site.residual);
+  site.agreement = tilted.agreement;
+  site.log_chance = tilted.log_normaliser;
 
   // An outlier widens the belief, but only so far, or the other cavities would turn improper.
-  const double narrowing = std::clamp(tilted.curvature * cavity_variance / spread, -0.3, 1 - 1e-8);
+  const double narrowing = std::clamp(tilted.narrowing, -0.3, 1 - 1e-8);
   const double curvature = narrowing / cavity_variance;
-  const double slope = y * tilted.slope / std::sqrt(spread);
   const double damping = hyperparameters_.flip > 0 && site.shift != 0 ? 0.7 : 1;
   const double precision = damping * ((curvature / (1 - narrowing)) - site.precision);
   const double shift =
-      damping * (((slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
+      damping * (((tilted.slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
 
   const double growth = 1 + (precision * variance);
   const double pull = (shift - (precision * mean)) / growth;
@@ -233,7 +212,7 @@ double LatentField::visit(Index example, double y) {
     site.shift += shift;
   }
   site.log_scale =
-      tilted.log_z - log_overlap(cavity_mean, cavity_variance, site.precision, site.shift);
+      tilted.log_normaliser - log_overlap(cavity_mean, cavity_variance, site.precision, site.shift);
   return moved;
 }
 
@@ -313,7 +292,7 @@ Belief LatentField::belief(const Point& x) const {
   const double residual = project(x, features.data());
   kernels().multiply(root_.data(), features.data(), image.data(), room, room);
   return {kernels().dot(features.data(), weights_.data(), room),
-          kernels().dot(image.data(), image.data(), room) + residual + kFloor};
+          kernels().dot(image.data(), image.data(), room) + residual + kVarianceFloor};
 }
 
 // k(a, b) − φ(a)ᵀφ(b) + (Rφ(a))ᵀ(Rφ(b))
@@ -341,19 +320,9 @@ Matrix LatentField::covariance(std::span<const Point> points) const {
                           hyperparameters_.smoothness);
     kernels().multiply(left.data(), right.col(i).data(), change.data(), rows, 2 * room);
     result.col(i) = (prior + change).head(count);
-    result(i, i) = std::max(result(i, i), 0.0) + kFloor;
+    result(i, i) = std::max(result(i, i), 0.0) + kVarianceFloor;
   }
   return result;
-}
-
-double LatentField::informativeness(const Belief& belief) const {
-  const double spread =
-      belief.variance + (10 * kFloor) + (hyperparameters_.blur * hyperparameters_.blur);
-  const double z = std::min(std::abs(belief.mean) / std::sqrt(spread), 8.0);
-  const double contrast = 1 - (2 * hyperparameters_.flip);
-  const double surprise = hyperparameters_.flip + (contrast * normal_cdf(-z));
-  const double slope = contrast * normal_density(z);
-  return slope * slope / (surprise * (1 - surprise)) * belief.variance / spread;
 }
 
 }  // namespace s2learn

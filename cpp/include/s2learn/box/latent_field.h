@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "s2learn/box/likelihood.h"
 #include "s2learn/box/point.h"
 #include "s2learn/common/archive.h"
 #include "s2learn/common/dense.h"
@@ -19,6 +20,7 @@ struct Hyperparameters {
   double blur = 0;  // the deviation of noise added to f: wrong answers near the boundary
 
   [[nodiscard]] bool noisy() const { return flip > 0 || blur > 0; }
+  [[nodiscard]] SignLikelihood likelihood() const { return {flip, blur}; }
 };
 
 struct Example {
@@ -26,13 +28,8 @@ struct Example {
   double y;  // ±1
 };
 
-struct Belief {
-  double mean;
-  double variance;
-};
-
 // A Gaussian process f whose sign separates two classes, fitted by expectation propagation
-// (Rasmussen and Williams, 2006, section 3.6) with P(y | f) = flip + (1 − 2·flip)·Φ(y·f / blur).
+// (Rasmussen and Williams, 2006, section 3.6).
 //
 // It works with weights: f(x) = φ(x)ᵀw, with φ = L⁻¹k(centres, x) from a pivoted Cholesky factor,
 // so a smooth boundary needs few centres however many examples it has. The posterior of w is
@@ -61,15 +58,13 @@ class LatentField {
   [[nodiscard]] double leave_one_out() const;
 
   [[nodiscard]] const Hyperparameters& hyperparameters() const { return hyperparameters_; }
+  [[nodiscard]] SignLikelihood likelihood() const { return hyperparameters_.likelihood(); }
   [[nodiscard]] Index rank() const { return rank_; }
   [[nodiscard]] double mean(const Point& x) const;
   [[nodiscard]] Belief belief(const Point& x) const;
 
   // The posterior covariance of f at some points.
   [[nodiscard]] Matrix covariance(std::span<const Point> points) const;
-
-  // The share of f's variance at a point that an answer there would remove, on average.
-  [[nodiscard]] double informativeness(const Belief& belief) const;
 
   // The chance that an example's label is on the right side, judging by the others.
   [[nodiscard]] double agreement(Index example) const { return sites_[example].agreement; }
