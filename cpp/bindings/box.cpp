@@ -1,17 +1,22 @@
 #include <algorithm>
+#include <cmath>
 
 #include "bindings.h"
-#include "s2learn/box/tracer.h"
+#include "s2learn/box/chooser.h"
+#include "s2learn/box/model.h"
 
 namespace s2learn::bindings {
 
 namespace {
 
+// Chances take a column for every label up to the largest, so a stray one must not be huge.
+constexpr Label kMaxClasses = 1 << 16;
+
 // Rows of the unit cube, checked once and then read as Points.
 class Rows {
  public:
-  Rows(const Array<double>& points, const Tracer& tracer)
-      : values_(view(points)), dimension_(tracer.dimension()) {
+  Rows(const Array<double>& points, const Domain& domain)
+      : values_(view(points)), dimension_(domain.dimension) {
     require(points.ndim() == 2 && points.shape(1) == dimension_, "points have the wrong shape");
     require(std::ranges::all_of(values_, [](double x) { return x >= 0 && x <= 1; }),
             "a point is outside the unit cube");
@@ -30,42 +35,28 @@ class Rows {
   py::ssize_t dimension_;
 };
 
-Tracer make(const Array<std::int64_t>& steps, double noise, std::uint64_t seed) {
-  require(steps.size() >= 1 && steps.size() <= kMaxDimension, "bad dimension");
-  require(std::ranges::min(view(steps)) >= 0 && noise < 0.5, "bad steps or noise");
+BoxModel make_model(const Array<std::int64_t>& steps, double noise) {
+  require(steps.ndim() == 1 && steps.size() >= 1 && steps.size() <= kMaxDimension, "bad dimension");
+  require(std::ranges::min(view(steps)) >= 0, "bad steps");
   Domain domain{static_cast<int>(steps.size()), {}};
   std::ranges::copy(view(steps), domain.steps.begin());
-  return {domain, noise, seed};
+  return {domain, noise};
 }
 
-auto ask(Tracer& self, std::size_t count) {
-  std::vector<double> values;
-  for (const Point& x : without_gil([&] { return self.ask(count); })) {
-    values.insert(values.end(), x.begin(), x.begin() + self.dimension());
-  }
-  const py::ssize_t columns = self.dimension();
-  return to_array(values).reshape({std::ssize(values) / columns, columns});
-}
-
-void tell(Tracer& self, const Array<double>& points, const Array<Label>& labels) {
-  const Rows rows(points, self);
-  require(labels.size() == rows.size(), "points and labels differ in length");
+// Labels arrive as doubles, since a cast to integers would wrap a huge one into a valid one.
+void tell(BoxModel& self, const Array<double>& points, const Array<double>& labels) {
+  const Rows rows(points, self.domain());
+  require(labels.ndim() == 1 && labels.size() == rows.size(), "there must be one label a point");
   std::vector<Answer> answers;
-  for (const Label label : view(labels)) {
-    require(label >= kNoAnswer && label < kMaxNodes, "bad label");
-    answers.push_back({rows[std::ssize(answers)], label});
+  for (const double label : view(labels)) {
+    require(label >= kNoAnswer && label < kMaxClasses && label == std::floor(label), "bad label");
+    answers.push_back({rows[std::ssize(answers)], static_cast<Label>(label)});
   }
   without_gil([&] { self.tell(answers); });
 }
 
-template <void (Tracer::*Verb)(const Point&)>
-void for_each(Tracer& self, const Array<double>& points) {
-  const Rows rows(points, self);
-  for (py::ssize_t row = 0; row < rows.size(); ++row) (self.*Verb)(rows[row]);
-}
-
-auto predict(const Tracer& self, const Array<double>& points) {
-  const Rows rows(points, self);
+auto predict(const BoxModel& self, const Array<double>& points) {
+  const Rows rows(points, self.domain());
   std::vector<Label> labels(rows.size());
   without_gil([&] {
     for (py::ssize_t row = 0; row < rows.size(); ++row) labels[row] = self.predict(rows[row]);
@@ -73,8 +64,8 @@ auto predict(const Tracer& self, const Array<double>& points) {
   return to_array(labels);
 }
 
-auto chances(const Tracer& self, const Array<double>& points) {
-  const Rows rows(points, self);
+auto chances(const BoxModel& self, const Array<double>& points) {
+  const Rows rows(points, self.domain());
   const py::ssize_t classes = self.class_count();
   Array<double> result({rows.size(), classes});
   double* out = result.mutable_data();
@@ -86,22 +77,48 @@ auto chances(const Tracer& self, const Array<double>& points) {
   return result;
 }
 
+BoxChooser make_chooser(const BoxModel& model, std::uint64_t seed) {
+  return without_gil([&] { return BoxChooser(model, seed); });
+}
+
+auto ask(BoxChooser& self, const BoxModel& model, std::size_t count) {
+  // Only a box of integers ever runs out of points; any other would run out of memory.
+  require(count <= kMaxNodes || self.domain().continuous_axis() < 0, "too many asks at once");
+  const py::ssize_t columns = self.domain().dimension;
+  std::vector<double> values;
+  for (const Point& x : without_gil([&] { return self.ask(model, count); })) {
+    values.insert(values.end(), x.begin(), x.begin() + columns);
+  }
+  return to_array(values).reshape({std::ssize(values) / columns, columns});
+}
+
+template <void (BoxChooser::*Verb)(const Point&)>
+void for_each(BoxChooser& self, const Array<double>& points) {
+  const Rows rows(points, self.domain());
+  for (py::ssize_t row = 0; row < rows.size(); ++row) (self.*Verb)(rows[row]);
+}
+
 }  // namespace
 
 void bind_box(py::module_& module) {
   module.attr("MAX_DIMENSION") = kMaxDimension;
-  py::class_<Tracer>(module, "Tracer")
-      .def(py::init(&make))
-      .def_property("explored", &Tracer::explored, &Tracer::set_explored)
-      .def("ask", ask)
+  const py::call_guard<py::gil_scoped_release> release_gil;
+  py::class_<BoxModel>(module, "BoxModel")
+      .def(py::init(&make_model))
       .def("tell", tell)
-      .def("hold", for_each<&Tracer::hold>)
-      .def("release", for_each<&Tracer::release>)
       .def("predict", predict)
       .def("chances", chances)
-      .def("expected_error", &Tracer::expected_error, py::call_guard<py::gil_scoped_release>())
-      .def("noise_rate", &Tracer::noise_rate, py::call_guard<py::gil_scoped_release>())
-      .def(pickling<Tracer>());
+      .def("expected_error", &BoxModel::expected_error, release_gil)
+      .def("noise_rate", &BoxModel::noise_rate, release_gil)
+      .def(pickling<BoxModel>());
+  py::class_<BoxChooser>(module, "BoxChooser")
+      .def(py::init(&make_chooser))
+      .def_property("explored", &BoxChooser::explored, &BoxChooser::set_explored)
+      .def("ask", ask)
+      .def("update", &BoxChooser::update, release_gil)
+      .def("hold", for_each<&BoxChooser::hold>)
+      .def("release", for_each<&BoxChooser::release>)
+      .def(pickling<BoxChooser>());
 }
 
 }  // namespace s2learn::bindings

@@ -1,6 +1,7 @@
 #include "s2learn/box/latent_field.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -11,16 +12,16 @@ namespace s2learn {
 namespace {
 
 constexpr double kPriorVariance = 2;  // a constant and a correlated part, of variance 1 each
-
-constexpr Index kMostRank = 256;
-constexpr int kMostSweeps = 6;
-constexpr double kSettled = 0.3;  // a sweep that moves f less than this, in deviations, is the last
-constexpr double kNegligible = 0.02;  // a step that would move it less is not taken
-constexpr Index kRevisits = 16;       // of the examples most related to a new one
+constexpr Index kMostRank = 256;      // so that scratch space fits on the stack
 
 using Scratch = std::array<double, kMostRank>;
 
 Index padded(Index size) { return (size + 7) / 8 * 8; }
+
+Index max_rank(int dimension, const FitParameters& parameters) {
+  const double growth = std::pow(std::max(dimension - 1, 1), parameters.max_rank_exponent);
+  return std::min(static_cast<Index>(parameters.max_rank * growth), kMostRank);
+}
 
 // log ∫ N(f; mean, variance) · exp(shift·f − precision·f²/2) df
 double log_overlap(double mean, double variance, double precision, double shift) {
@@ -33,28 +34,29 @@ double log_overlap(double mean, double variance, double precision, double shift)
 }  // namespace
 
 LatentField::LatentField(const Hyperparameters& hyperparameters, int dimension,
-                         std::span<const Example> examples, Index max_rank)
+                         std::span<const Example> examples, const FitParameters& parameters)
     : hyperparameters_(hyperparameters),
       dimension_(dimension),
-      max_rank_(std::min(max_rank, kMostRank)),
+      max_rank_(max_rank(dimension, parameters)),
       sites_(examples.size()) {
-  choose_centres(examples);
+  choose_centres(examples, parameters);
   if (hyperparameters.flip > 0) {
     // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
-    for (const double blur : {0.5, 0.1, 0.02, 0.004}) {
+    for (const double blur : parameters.annealing_blurs) {
       hyperparameters_.blur = blur;
-      if (blur > hyperparameters.blur) sweep(examples);
+      if (blur > hyperparameters.blur) sweep(examples, parameters);
     }
     hyperparameters_.blur = hyperparameters.blur;
   }
-  for (int pass = 0; pass < kMostSweeps; ++pass) {
-    if (sweep(examples) < kSettled) break;
+  for (int pass = 0; pass < parameters.max_sweeps; ++pass) {
+    if (sweep(examples, parameters) < parameters.sweep_tolerance) break;
   }
   update_coefficients();
 }
 
 // Pivoted Cholesky: each centre is the example that those before it explain least.
-void LatentField::choose_centres(std::span<const Example> examples) {
+void LatentField::choose_centres(std::span<const Example> examples,
+                                 const FitParameters& parameters) {
   const Index count = std::ssize(examples);
   const Index rows = padded(count);
   Matrix points = Matrix::Zero(rows, dimension_);
@@ -62,7 +64,8 @@ void LatentField::choose_centres(std::span<const Example> examples) {
     const Point x = scaled(examples[i].x);
     for (int axis = 0; axis < dimension_; ++axis) points(i, axis) = x[axis];
   }
-  const double enough = kVarianceFloor + (0.03 * hyperparameters_.blur * hyperparameters_.blur);
+  const double enough = kVarianceFloor + (parameters.residual_share_of_blur *
+                                          hyperparameters_.blur * hyperparameters_.blur);
   Matrix columns(rows, std::min(count, max_rank_));
   Vector residuals = Vector::Constant(count, kPriorVariance);
   Vector explained(rows);
@@ -112,7 +115,7 @@ void LatentField::add_centre(const Point& x, const Vector& features, double resi
   ++rank_;
 }
 
-double LatentField::add(std::span<const Example> examples) {
+double LatentField::add(std::span<const Example> examples, const FitParameters& parameters) {
   const Index last = std::ssize(sites_);
   const auto& [x, y] = examples[last];
   const auto [mean, variance] = belief(x);
@@ -121,23 +124,26 @@ double LatentField::add(std::span<const Example> examples) {
 
   Vector features(root_.rows());
   double residual = project(x, features.data());
-  if (rank_ < max_rank_ && residual > kVarianceFloor + (0.01 * (variance + noise))) {
+  if (rank_ < max_rank_ &&
+      residual > kVarianceFloor + (parameters.new_centre_share * (variance + noise))) {
     // Earlier examples keep their features: what the new centre would add was negligible for them.
     add_centre(x, features, std::exchange(residual, 0));
     features = factor_.row(rank_ - 1).transpose();
   }
-  if (last == features_.cols())
+  if (last == features_.cols()) {
     features_.conservativeResize(Eigen::NoChange, last + 8 + (last / 8));
+  }
   features_.col(last) = features;
   sites_.push_back({.residual = residual});
 
-  revisit_related(examples);
+  revisit_related(examples, parameters);
   update_coefficients();
   return chance;
 }
 
 // A new example puts out of date the sites of those most correlated with it. Others take turns.
-void LatentField::revisit_related(std::span<const Example> examples) {
+void LatentField::revisit_related(std::span<const Example> examples,
+                                  const FitParameters& parameters) {
   const Index last = std::ssize(sites_) - 1;
   const Index room = root_.rows();
   Scratch image;
@@ -148,25 +154,25 @@ void LatentField::revisit_related(std::span<const Example> examples) {
   kernels().multiply_transposed(features_.data(), direction.data(), covariances.data(), room, last);
   std::vector<std::pair<double, Index>> related;
   for (Index i = 0; i < last; ++i) {
-    const double closeness = std::max(1 - sites_[i].agreement, 0.02);
+    const double closeness = std::max(1 - sites_[i].agreement, parameters.min_revisit_weight);
     const double relation = closeness * covariances[i] * covariances[i] / sites_[i].variance;
     related.emplace_back(relation > 0 ? -relation : 0, i);
   }
-  const Index revisits = std::min(last, kRevisits);
+  const Index revisits = std::min<Index>(last, parameters.revisits);
   std::ranges::partial_sort(related, related.begin() + revisits);
 
-  visit(last, examples[last].y);
+  visit(last, examples[last].y, parameters);
   for (Index k = 0; k < revisits; ++k) {
-    visit(related[k].second, examples[related[k].second].y);
-    if (k % 2 != 0) continue;
+    visit(related[k].second, examples[related[k].second].y, parameters);
+    if (k % parameters.revisits_per_rotation != 0) continue;
     cursor_ = (cursor_ + 1) % last;
-    visit(cursor_, examples[cursor_].y);
+    visit(cursor_, examples[cursor_].y, parameters);
   }
-  visit(last, examples[last].y);
+  visit(last, examples[last].y, parameters);
 }
 
 // One step of expectation propagation. Returns how far it moved f at the example, in deviations.
-double LatentField::visit(Index example, double y) {
+double LatentField::visit(Index example, double y, const FitParameters& parameters) {
   const Index room = root_.rows();
   const double* features = features_.col(example).data();
   Scratch image;
@@ -187,9 +193,9 @@ double LatentField::visit(Index example, double y) {
   site.log_chance = tilted.log_normaliser;
 
   // An outlier widens the belief, but only so far, or the other cavities would turn improper.
-  const double narrowing = std::clamp(tilted.narrowing, -0.3, 1 - 1e-8);
+  const double narrowing = std::clamp(tilted.narrowing, -parameters.max_widening, 1 - 1e-8);
   const double curvature = narrowing / cavity_variance;
-  const double damping = hyperparameters_.flip > 0 && site.shift != 0 ? 0.7 : 1;
+  const double damping = hyperparameters_.flip > 0 && site.shift != 0 ? parameters.damping : 1;
   const double precision = damping * ((curvature / (1 - narrowing)) - site.precision);
   const double shift =
       damping * (((tilted.slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
@@ -197,7 +203,7 @@ double LatentField::visit(Index example, double y) {
   const double growth = 1 + (precision * variance);
   const double pull = (shift - (precision * mean)) / growth;
   const double moved = std::abs(pull * std::sqrt(variance)) + std::abs(growth - 1);
-  if (moved > kNegligible && growth > 1e-10 && std::isfinite(moved)) {
+  if (moved > parameters.step_tolerance && growth > 1e-10 && std::isfinite(moved)) {
     // Potter's update: R −= γ (Rφ)(RᵀRφ)ᵀ shrinks the variance along φ by `growth`.
     Scratch direction;
     kernels().multiply_transposed(root_.data(), image.data(), direction.data(), room, room);
@@ -216,26 +222,30 @@ double LatentField::visit(Index example, double y) {
   return moved;
 }
 
-double LatentField::sweep(std::span<const Example> examples) {
+double LatentField::sweep(std::span<const Example> examples, const FitParameters& parameters) {
   double most = 0;
-  for (Index i = 0; i < std::ssize(sites_); ++i) most = std::max(most, visit(i, examples[i].y));
+  for (Index i = 0; i < std::ssize(sites_); ++i) {
+    most = std::max(most, visit(i, examples[i].y, parameters));
+  }
   return most;
 }
 
-void LatentField::refine(std::span<const Example> examples) {
-  sweep(examples);
+void LatentField::refine(std::span<const Example> examples, const FitParameters& parameters) {
+  sweep(examples, parameters);
   update_coefficients();
 }
 
-bool LatentField::has_diverged(std::span<const Example> examples) const {
+bool LatentField::has_diverged(std::span<const Example> examples,
+                               const FitParameters& parameters) const {
   Vector means(examples.size());
   kernels().multiply_transposed(features_.data(), weights_.data(), means.data(), features_.rows(),
                                 means.size());
   int crossed = 0;
   for (Index i = 0; i < means.size(); ++i) {
-    crossed += sites_[i].agreement > 0.9 && !(examples[i].y * means[i] > 0) ? 1 : 0;
+    const bool agreed = sites_[i].agreement > parameters.firm_agreement;
+    crossed += agreed && !(examples[i].y * means[i] > 0) ? 1 : 0;
   }
-  return crossed > (hyperparameters_.noisy() ? 2 : 0);
+  return crossed > (hyperparameters_.noisy() ? parameters.contradictions_under_noise : 0);
 }
 
 double LatentField::evidence() const {

@@ -7,58 +7,66 @@
 
 namespace s2learn {
 
-namespace {
-constexpr double kTrialsPerEFold = 60;  // of the number of examples, at full effort
-constexpr double kUnexpected = 0.03;    // an answer less likely than this calls for new plans
-constexpr double kSurprising = 0.003;   // and this, for new hyperparameters
-}  // namespace
-
 PairClassifier::PairClassifier(std::vector<Example> examples, const Hyperparameters& start,
                                int trials, const FitContext& context)
     : examples_(std::move(examples)), field_(fit(start, context)) {
-  tune(trials, context);
-  // Doing worse than a coin means that the hyperparameters cannot fit these examples at all.
+  const SearchParameters& p = context.parameters.search;
+  try_rivals(trials, context);
   const auto hopeless = [&] {
-    return field_.has_diverged(examples_) || field_.leave_one_out() < -0.75 * std::ssize(examples_);
+    return has_diverged(context) ||
+           field_.leave_one_out() < p.hopeless_score * std::ssize(examples_);
   };
-  for (int round = 0; round < 4 && hopeless(); ++round) tune(3, context);
+  for (int round = 0; round < p.rescue_rounds && hopeless(); ++round) {
+    try_rivals(p.trials_per_rescue, context);
+  }
 }
 
 bool PairClassifier::add(const Example& example, const FitContext& context) {
+  const SearchParameters& p = context.parameters.search;
   examples_.push_back(example);
-  const double chance = field_.add(examples_);
+  const double chance = field_.add(examples_, context.parameters.fit);
   refit_if_diverged(context);
-  // The best hyperparameters drifts as the examples multiply, and can jump after a surprise.
-  // Noise has more to tune, and makes each trial less decisive.
-  const double effort = std::min(context.effort * (field_.hyperparameters().noisy() ? 3 : 1), 1.0);
-  trials_due_ += effort * kTrialsPerEFold / (std::ssize(examples_) + 10.0);
-  if (chance < kSurprising)
-    trials_due_ += std::max(context.effort, 0.15) * std::min(-0.5 * std::log(chance), 8.0);
-  if (trials_due_ >= 2) {
+  earn_trials(chance, context);
+  if (trials_due_ >= p.min_trials_at_once) {
     const int trials = static_cast<int>(trials_due_);
     trials_due_ -= trials;
-    field_.refine(examples_);
+    field_.refine(examples_, context.parameters.fit);
     refit_if_diverged(context);
-    tune(trials, context);
+    try_rivals(trials, context);
   }
-  return chance < kUnexpected;
+  return chance < p.unexpected_chance;
+}
+
+// The best hyperparameters drift as the examples multiply, and can jump after a surprise.
+void PairClassifier::earn_trials(double chance, const FitContext& context) {
+  const SearchParameters& p = context.parameters.search;
+  const double factor = hyperparameters().noisy() ? p.effort_factor_under_noise : 1;
+  const double effort = std::min(context.effort * factor, 1.0);
+  trials_due_ += effort * p.trials_per_e_fold / (std::ssize(examples_) + p.trial_offset);
+  if (chance < p.surprising_chance) {
+    trials_due_ += std::max(context.effort, p.min_surprise_effort) *
+                   std::min(-p.trials_per_nat * std::log(chance), p.max_surprise_trials);
+  }
 }
 
 void PairClassifier::refit_for_noise(const FitContext& context) {
-  if (field_.hyperparameters().noisy() == context.noise.proven) return;
-  Hyperparameters hyperparameters = field_.hyperparameters();
-  hyperparameters.flip = initial_hyperparameters(context).flip;
-  *this = PairClassifier(std::move(examples_), hyperparameters, 8, context);
+  if (!context.noise.calls_for_refit(hyperparameters())) return;
+  Hyperparameters start = hyperparameters();
+  start.flip = context.noise.initial_flip();
+  const int trials = context.parameters.search.noise_change_trials;
+  *this = PairClassifier(std::move(examples_), start, trials, context);
 }
 
-LatentField PairClassifier::fit(const Hyperparameters& hyperparameters,
-                                const FitContext& context) const {
-  return {constrained(hyperparameters, context), context.cell.dimension, examples_,
-          context.max_rank};
+LatentField PairClassifier::fit(const Hyperparameters& wanted, const FitContext& context) const {
+  return {constrained(wanted, context), context.cell.dimension, examples_, context.parameters.fit};
+}
+
+bool PairClassifier::has_diverged(const FitContext& context) const {
+  return field_.has_diverged(examples_, context.parameters.fit);
 }
 
 void PairClassifier::refit_if_diverged(const FitContext& context) {
-  if (field_.has_diverged(examples_)) field_ = fit(field_.hyperparameters(), context);
+  if (has_diverged(context)) field_ = fit(hyperparameters(), context);
 }
 
 // Evidence is the right score when the examples were placed by this very model. A smaller cell
@@ -66,19 +74,24 @@ void PairClassifier::refit_if_diverged(const FitContext& context) {
 // explain how they got there, while a rough one calls them coin flips, so evidence favours the
 // rough. Leave-one-out has no such bias, but is overconfident where examples are few.
 double PairClassifier::score(const LatentField& field, const FitContext& context) const {
-  if (field.has_diverged(examples_)) return -std::numeric_limits<double>::infinity();
-  const double weight =
-      (context.cell.volume() < 1 ? 0.7 : 0.25) - (context.noise.proven ? 0.25 : 0);
+  if (field.has_diverged(examples_, context.parameters.fit)) {
+    return -std::numeric_limits<double>::infinity();
+  }
+  const SearchParameters& p = context.parameters.search;
+  double weight =
+      context.cell.volume() < 1 ? p.leave_one_out_weight_in_cell : p.leave_one_out_weight_in_cube;
+  if (context.noise.proven()) weight -= p.leave_one_out_discount_under_noise;
   return ((1 - weight) * field.evidence()) + (weight * field.leave_one_out()) +
          log_prior(field.hyperparameters(), context);
 }
 
-void PairClassifier::tune(int trials, const FitContext& context) {
+void PairClassifier::try_rivals(int trials, const FitContext& context) {
+  const SearchParameters& p = context.parameters.search;
   for (; trials > 0; --trials) {
     LatentField rival = fit(propose(field_, examples_, context), context);
-    // The bias grows without limit as the boundary gets finer, so leave-one-out also has a veto.
-    const bool vetoed = context.cell.volume() < 1 && !field_.has_diverged(examples_) &&
-                        rival.leave_one_out() < (1.3 * field_.leave_one_out()) - 2;
+    const bool vetoed =
+        context.cell.volume() < 1 && !has_diverged(context) &&
+        rival.leave_one_out() < (p.veto_factor * field_.leave_one_out()) - p.veto_slack;
     if (!vetoed && score(rival, context) > score(field_, context)) field_ = std::move(rival);
   }
 }

@@ -8,18 +8,21 @@
 
 namespace s2learn {
 
-Patch::Patch(std::vector<Answer> answers, const Patch* predecessor, int trials,
-             const FitContext& context)
+Patch::Patch(std::vector<Answer> answers, const Patch& predecessor, const FitContext& context)
     : answers_(std::move(answers)) {
+  const SearchParameters& p = context.parameters.search;
+  const int trials =
+      static_cast<int>(std::max(p.min_new_patch_trials, p.new_patch_trials * context.effort));
   for (const Answer& answer : answers_) {
     if (std::ranges::find(classes_, answer.label) == classes_.end()) {
-      add_class(answer.label, predecessor, trials, context);
+      add_class(answer.label, &predecessor, trials, context);
     }
   }
 }
 
 void Patch::add_class(Label label, const Patch* predecessor, int trials,
                       const FitContext& context) {
+  const int cold_trials = context.parameters.search.cold_start_factor * trials;
   for (const Label other : classes_) {
     std::vector<Example> examples;
     for (const auto& [x, told] : answers_) {
@@ -29,7 +32,7 @@ void Patch::add_class(Label label, const Patch* predecessor, int trials,
         predecessor != nullptr ? predecessor->hyperparameters_for(label, other) : nullptr;
     classifiers_.emplace_back(std::move(examples),
                               inherited != nullptr ? *inherited : initial_hyperparameters(context),
-                              inherited != nullptr ? trials : 4 * trials, context);
+                              inherited != nullptr ? trials : cold_trials, context);
   }
   classes_.push_back(label);
 }
@@ -39,7 +42,6 @@ const Hyperparameters* Patch::hyperparameters_for(Label a, Label b) const {
   const auto second = std::ranges::find(classes_, b);
   if (first == classes_.end() || second == classes_.end()) return nullptr;
   return &classifiers_[pair_index(first - classes_.begin(), second - classes_.begin())]
-              .field()
               .hyperparameters();
 }
 
@@ -47,16 +49,16 @@ bool Patch::add(const Answer& answer, const FitContext& context) {
   answers_.push_back(answer);
   const int own = std::ranges::find(classes_, answer.label) - classes_.begin();
   if (own == std::ssize(classes_)) {
-    add_class(answer.label, nullptr, 1, context);
+    add_class(answer.label, nullptr, context.parameters.search.new_class_trials, context);
     return true;
   }
-  bool surprised = false;
+  bool unexpected = false;
   for (int other = 0; other < std::ssize(classes_); ++other) {
     if (other == own) continue;
     const Example example{answer.x, own > other ? 1.0 : -1.0};
-    surprised = classifiers_[pair_index(own, other)].add(example, context) || surprised;
+    unexpected = classifiers_[pair_index(own, other)].add(example, context) || unexpected;
   }
-  return surprised;
+  return unexpected;
 }
 
 void Patch::refit_for_noise(const FitContext& context) {
@@ -65,7 +67,7 @@ void Patch::refit_for_noise(const FitContext& context) {
 
 bool Patch::noisy() const {
   return std::ranges::any_of(classifiers_, [](const PairClassifier& classifier) {
-    return classifier.field().hyperparameters().noisy();
+    return classifier.hyperparameters().noisy();
   });
 }
 
@@ -77,19 +79,20 @@ int Patch::winner(const Point& x) const {
   return best;
 }
 
-double Patch::lead(int a, int b, const Point& x) const {
+double Patch::lead(int a, int b, const Point& x, const DoubtParameters& parameters) const {
   const Belief belief = classifiers_[pair_index(a, b)].field().belief(x);
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
-  // f is bounded by the answers, and so has far thinner tails than its Gaussian stand-in.
-  return z * (1 + 0.25 * z * z);
+  return z * (1 + (parameters.tail_thinning * z * z));
 }
 
-void Patch::write_chances(const Point& x, std::span<double> chances) const {
+void Patch::write_chances(const Point& x, std::span<double> chances,
+                          const DoubtParameters& parameters) const {
   const int best = winner(x);
   double total = 0;
   for (int other = 0; other < std::ssize(classes_); ++other) {
     // The winner stays the likeliest, even where three classifiers disagree in a circle.
-    const double doubt = other == best ? 0.5 : normal_cdf(-std::max(lead(best, other, x), 1e-9));
+    const double doubt =
+        other == best ? 0.5 : normal_cdf(-std::max(lead(best, other, x, parameters), 1e-9));
     total += chances[classes_[other]] = doubt / (1 - doubt);
   }
   for (const Label label : classes_) chances[label] /= total;

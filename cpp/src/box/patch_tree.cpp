@@ -9,163 +9,165 @@ namespace s2learn {
 
 namespace {
 
-// A patch learns from answers up to this share of its cell's side beyond each wall.
-constexpr double kMargin = 0.18;
-constexpr double kSmallestSide = 1e-5;
-
-constexpr double kMostAnswers = 2000;
-constexpr std::size_t kMostClasses = 30;  // each pair of them needs a fit
-
-// A surface in more dimensions takes more answers, and more centres, to pin down.
-double capacity(int dimension) { return 100 * std::pow(std::max(dimension - 1, 1), 1.5); }
-
-Index max_rank(int dimension) {
-  return static_cast<Index>(96 * std::pow(std::max(dimension - 1, 1), 0.6));
-}
-
-// The longest side, with some regard to how fast the fields change along it.
-int axis_to_halve(const Cell& cell, const Patch& patch) {
-  Point widths{};
-  for (int axis = 0; axis < cell.dimension; ++axis) {
-    double pace = patch.classifiers().empty() ? 1 : 0;
-    for (const PairClassifier& classifier : patch.classifiers()) {
-      pace += 1 / std::sqrt(classifier.field().hyperparameters().length[axis]);
-    }
-    widths[axis] = cell.side(axis) > kSmallestSide ? cell.side(axis) * pace : 0;
-  }
-  return static_cast<int>(std::ranges::max_element(widths) - widths.begin());
+// Those of the pair of classes with the most examples.
+const Hyperparameters& main_hyperparameters(const Patch& patch) {
+  const auto size = [](const PairClassifier& classifier) { return classifier.examples().size(); };
+  return std::ranges::max_element(patch.classifiers(), {}, size)->hyperparameters();
 }
 
 }  // namespace
 
-PatchTree::PatchTree(const Domain& domain, NoiseRule noise, std::uint64_t seed)
-    : nodes_{{domain.cube(), 0, 0, {}}}, noise_(noise), random_(seed) {}
+PatchTree::PatchTree(const Cell& cube, const BoxParameters& parameters)
+    : parameters_(parameters),
+      nodes_{{.cell = cube}},
+      capacity_(parameters.tree.capacity *
+                std::pow(std::max(cube.dimension - 1, 1), parameters.tree.capacity_exponent)) {}
 
-FitContext PatchTree::context(int node) {
-  const Cell& cell = nodes_[node].cell;
-  // While answers are few, each is worth more thought. So is a table with no checks in it, where
-  // only the fits can find the noise.
-  const bool unchecked = noise_.stated < 0 && !noise_.proven && noise_.checks_passed == 0;
-  const double least = unchecked ? 0.4 : 0.03;
-  const double effort = std::clamp(capacity(cell.dimension) / (answers_ + 1.0), least, 1.0);
-  return {cell, noise_, typical_flip_, max_rank(cell.dimension), effort, random_};
+void PatchTree::add(const Answer& answer, NoiseInference& noise) {
+  ++answers_;
+  std::vector<int> leaves;
+  collect_leaves(0, answer.x, leaves);
+  for (const int leaf : leaves) {
+    Patch& patch = nodes_[leaf].patch;
+    if (patch.add(answer, context(leaf, noise))) mark_changed(leaf);
+    if (overfull(nodes_[leaf].cell, patch.answers().size(), patch, noise)) {
+      const Patch predecessor = std::exchange(patch, {});
+      split(leaf, predecessor.answers(), predecessor, noise);
+    }
+  }
 }
 
-bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& patch) const {
-  Index rank = 0;
-  for (const PairClassifier& classifier : patch.classifiers()) rank += classifier.field().rank();
-  const double usual = capacity(cell.dimension);
-  // Noise takes more answers to average out, and a fit of low rank can afford them.
-  const bool roomy = noise_.proven || patch.noisy() || rank < std::min(usual, kMostAnswers) / 2;
-  const double room =
-      patch.classes().size() > kMostClasses ? kMostClasses : usual * (roomy ? 3 : 1);
-  if (static_cast<double>(answers) <= std::min(room, kMostAnswers)) return false;
-  for (int axis = 0; axis < cell.dimension; ++axis) {
-    if (cell.side(axis) > kSmallestSide) return true;
+void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise) {
+  answers_ += answers.size();
+  std::vector<std::vector<Answer>> by_leaf(nodes_.size());
+  for (const Answer& answer : answers) {
+    std::vector<int> leaves;
+    collect_leaves(0, answer.x, leaves);
+    for (const int leaf : leaves) by_leaf[leaf].push_back(answer);
   }
-  return false;
+  for (int leaf = 0; leaf < std::ssize(by_leaf); ++leaf) {
+    std::vector<Answer>& all = by_leaf[leaf];
+    if (all.empty()) continue;
+    const Patch predecessor = std::exchange(nodes_[leaf].patch, {});
+    all.insert(all.begin(), predecessor.answers().begin(), predecessor.answers().end());
+    fill(leaf, std::move(all), predecessor, noise);
+  }
+}
+
+void PatchTree::refit_for_noise(const NoiseInference& noise) {
+  const std::int64_t next = revision() + 1;
+  for (int node = 0; node < std::ssize(nodes_); ++node) {
+    nodes_[node].patch.refit_for_noise(context(node, noise));
+    nodes_[node].revision = next;
+  }
 }
 
 int PatchTree::leaf_at(const Point& x) const {
   int node = 0;
-  while (nodes_[node].children != 0) {
-    const Node& whole = nodes_[node];
-    node = whole.children + (x[whole.axis] < nodes_[whole.children].cell.high[whole.axis] ? 0 : 1);
+  while (!nodes_[node].is_leaf()) {
+    const int lower = nodes_[node].children;
+    const int axis = nodes_[node].axis;
+    node = x[axis] < nodes_[lower].cell.high[axis] ? lower : lower + 1;
   }
   return node;
 }
 
+// The leaves that learn from an answer at x.
 void PatchTree::collect_leaves(int node, const Point& x, std::vector<int>& leaves) const {
-  if (!nodes_[node].cell.holds(x, kMargin)) return;
-  if (nodes_[node].children == 0) {
+  if (!nodes_[node].cell.holds(x, parameters_.tree.margin)) return;
+  if (nodes_[node].is_leaf()) {
     leaves.push_back(node);
     return;
   }
   for (const int half : {0, 1}) collect_leaves(nodes_[node].children + half, x, leaves);
 }
 
-void PatchTree::add(const Answer& answer) {
-  ++answers_;
-  std::vector<int> leaves;
-  collect_leaves(0, answer.x, leaves);
-  for (const int node : leaves) {
-    const FitContext fit = context(node);
-    Patch& patch = nodes_[node].patch;
-    if (patch.add(answer, fit)) changes_.push_back(node);
-    if (overfull(fit.cell, patch.answers().size(), patch)) {
-      const Patch parent = std::exchange(patch, {});
-      changes_.push_back(node);
-      split(node, parent.answers(), parent);
+void PatchTree::mark_changed(int node) {
+  const std::int64_t next = revision() + 1;
+  for (; node >= 0; node = nodes_[node].parent) nodes_[node].revision = next;
+}
+
+std::vector<int> PatchTree::changed_since(std::int64_t revision) const {
+  std::vector<int> changed;
+  if (nodes_[0].revision > revision) changed.push_back(0);
+  for (std::size_t i = 0; i < changed.size(); ++i) {
+    const Node& node = nodes_[changed[i]];
+    if (node.is_leaf()) continue;
+    for (const int child : {node.children, node.children + 1}) {
+      if (nodes_[child].revision > revision) changed.push_back(child);
     }
   }
+  return changed;
 }
 
-void PatchTree::note_flips(const Patch& patch) {
-  if (!patch.noisy()) return;
-  const auto size = [](const PairClassifier& classifier) { return classifier.examples().size(); };
-  const Hyperparameters& hyperparameters =
-      std::ranges::max_element(patch.classifiers(), {}, size)->field().hyperparameters();
-  const double flip = hyperparameters.flip + 0.01;  // so that blur alone still counts as noise
-  typical_flip_ = typical_flip_ == 0 ? flip : (0.7 * typical_flip_) + (0.3 * flip);
+FitContext PatchTree::context(int node, const NoiseInference& noise) {
+  const double least = noise.min_effort(parameters_.search.min_effort);
+  const double effort = std::clamp(capacity_ / (answers_ + 1.0), least, 1.0);
+  return {nodes_[node].cell, effort, noise, parameters_, random_};
 }
 
-void PatchTree::split(int node, std::span<const Answer> answers, const Patch& predecessor) {
-  note_flips(predecessor);
+// Whether a cell that is fitted like `patch` should be halved when it holds so many answers.
+bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& patch,
+                         const NoiseInference& noise) const {
+  const PatchTreeParameters& p = parameters_.tree;
+  Index rank = 0;
+  for (const PairClassifier& classifier : patch.classifiers()) rank += classifier.field().rank();
+  const bool low_rank = rank < p.low_rank_share * std::min(capacity_, p.max_answers);
+  const bool roomy = noise.proven() || patch.noisy() || low_rank;
+  const double room = patch.classes().size() > p.max_classes
+                          ? p.max_classes
+                          : capacity_ * (roomy ? p.roomy_factor : 1);
+  if (static_cast<double>(answers) <= std::min(room, p.max_answers)) return false;
+  for (int axis = 0; axis < cell.dimension; ++axis) {
+    if (cell.side(axis) > p.min_side) return true;
+  }
+  return false;
+}
+
+// The longest side, with some regard to how fast the fields change along it.
+int PatchTree::axis_to_halve(const Cell& cell, const Patch& patch) const {
+  Point widths{};
+  for (int axis = 0; axis < cell.dimension; ++axis) {
+    double pace = patch.classifiers().empty() ? 1 : 0;
+    for (const PairClassifier& classifier : patch.classifiers()) {
+      pace += 1 / std::sqrt(classifier.hyperparameters().length[axis]);
+    }
+    widths[axis] = cell.side(axis) > parameters_.tree.min_side ? cell.side(axis) * pace : 0;
+  }
+  return static_cast<int>(std::ranges::max_element(widths) - widths.begin());
+}
+
+void PatchTree::split(int node, std::span<const Answer> answers, const Patch& predecessor,
+                      NoiseInference& noise) {
+  if (predecessor.noisy()) noise.observe_fit(main_hyperparameters(predecessor));
   const Cell cell = nodes_[node].cell;
   const int axis = axis_to_halve(cell, predecessor);
-  const int children = static_cast<int>(nodes_.size());
+  const int lower = static_cast<int>(nodes_.size());
   nodes_[node].axis = axis;
-  nodes_[node].children = children;
-  nodes_.resize(children + 2, {cell, 0, 0, {}});
-  nodes_[children].cell.high[axis] = nodes_[children + 1].cell.low[axis] = cell.centre()[axis];
-  for (const int half : {children, children + 1}) {
-    const Cell part = nodes_[half].cell;
+  nodes_[node].children = lower;
+  nodes_.resize(lower + 2, {.cell = cell, .parent = node});
+  nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = cell.centre()[axis];
+  for (const int child : {lower, lower + 1}) {
+    const Cell half = nodes_[child].cell;
     std::vector<Answer> near;
-    std::ranges::copy_if(answers, std::back_inserter(near),
-                         [&](const Answer& answer) { return part.holds(answer.x, kMargin); });
+    std::ranges::copy_if(answers, std::back_inserter(near), [&](const Answer& answer) {
+      return half.holds(answer.x, parameters_.tree.margin);
+    });
     // Where a half has no answer near it, the old model's word stands in.
-    if (near.empty()) near.push_back({part.centre(), predecessor.predict(part.centre())});
-    fill(half, std::move(near), predecessor);
+    if (near.empty()) near.push_back({half.centre(), predecessor.predict(half.centre())});
+    fill(child, std::move(near), predecessor, noise);
   }
 }
 
-void PatchTree::fill(int node, std::vector<Answer> answers, const Patch& predecessor) {
-  changes_.push_back(node);
-  if (overfull(nodes_[node].cell, answers.size(), predecessor)) {
-    split(node, answers, predecessor);
+// Fits an empty leaf to the answers, halving it as often as it takes to hold them.
+void PatchTree::fill(int node, std::vector<Answer> answers, const Patch& predecessor,
+                     NoiseInference& noise) {
+  if (overfull(nodes_[node].cell, answers.size(), predecessor, noise)) {
+    split(node, answers, predecessor, noise);
     return;
   }
-  const FitContext fit = context(node);
-  nodes_[node].patch = Patch(std::move(answers), &predecessor, std::max(2.0, 8 * fit.effort), fit);
+  nodes_[node].patch = Patch(std::move(answers), predecessor, context(node, noise));
+  mark_changed(node);
 }
-
-void PatchTree::add_many(std::span<const Answer> answers) {
-  answers_ += answers.size();
-  std::vector<std::vector<Answer>> by_node(nodes_.size());
-  for (const Answer& answer : answers) {
-    std::vector<int> leaves;
-    collect_leaves(0, answer.x, leaves);
-    for (const int node : leaves) by_node[node].push_back(answer);
-  }
-  for (int node = 0; node < std::ssize(by_node); ++node) {
-    std::vector<Answer>& all = by_node[node];
-    if (all.empty()) continue;
-    const Patch old = std::exchange(nodes_[node].patch, {});
-    all.insert(all.begin(), old.answers().begin(), old.answers().end());
-    fill(node, std::move(all), old);
-  }
-}
-
-void PatchTree::set_noise(NoiseRule noise) {
-  noise_ = noise;
-  typical_flip_ = 0;
-  for (int node = 0; node < std::ssize(nodes_); ++node) {
-    const FitContext fit = context(node);
-    nodes_[node].patch.refit_for_noise(fit);
-    changes_.push_back(node);
-  }
-}
-
-std::vector<int> PatchTree::take_changes() { return std::exchange(changes_, {}); }
 
 }  // namespace s2learn

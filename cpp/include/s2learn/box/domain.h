@@ -14,6 +14,8 @@ struct Domain {
   int dimension = 0;
   std::array<std::int64_t, kMaxDimension> steps{};  // 0 for a continuous axis
 
+  bool operator==(const Domain&) const = default;
+
   [[nodiscard]] Cell cube() const {
     Cell cell{dimension, {}, {}};
     std::fill_n(cell.high.begin(), dimension, 1.0);

@@ -2,29 +2,29 @@
 
 #include <span>
 
-#include "s2learn/box/latent_field.h"
+#include "s2learn/box/likelihood.h"
 #include "s2learn/box/point.h"
-#include "s2learn/common/random.h"
 
 namespace s2learn {
 
-// What may be assumed about wrong answers.
-struct NoiseRule {
-  double stated = -1;     // the flip rate, if the user gave one
-  bool possible = true;   // false once the answers are known to be exact
-  bool proven = false;    // two answers at one place have differed
-  int checks_passed = 0;  // pairs of answers at one place that agreed
+class LatentField;
+struct Example;
+struct FitContext;
+
+// The kernel and the noise of a LatentField.
+struct Hyperparameters {
+  static constexpr int kSmoothest = 3;
+
+  int smoothness = kSmoothest;  // Matérn 1/2, 3/2, 5/2, then Gaussian
+  Point length{};               // along each axis
+  double flip = 0;              // the chance that an answer is wrong, wherever it is
+  double blur = 0;  // the deviation of noise added to f: wrong answers near the boundary
+
+  [[nodiscard]] bool noisy() const { return flip > 0 || blur > 0; }
+  [[nodiscard]] SignLikelihood likelihood() const { return {flip, blur}; }
 };
 
-struct FitContext {
-  Cell cell;
-  NoiseRule noise;
-  double typical_flip;  // in the larger cells that came before, or 0
-  Index max_rank;
-  double effort;  // from 0 to 1: how much time to spend on trying other hyperparameters
-  Random& random;
-};
-
+// Where a search starts when it has nothing to inherit.
 Hyperparameters initial_hyperparameters(const FitContext& context);
 
 // The nearest hyperparameters that the context allows.
@@ -34,7 +34,7 @@ Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& c
 // likelier.
 double log_prior(const Hyperparameters& hyperparameters, const FitContext& context);
 
-// A random hyperparameters near the field's own.
+// Random hyperparameters near the field's own.
 Hyperparameters propose(const LatentField& field, std::span<const Example> examples,
                         const FitContext& context);
 

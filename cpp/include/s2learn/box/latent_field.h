@@ -3,25 +3,17 @@
 #include <span>
 #include <vector>
 
+#include "s2learn/box/hyperparameters.h"
 #include "s2learn/box/likelihood.h"
+#include "s2learn/box/parameters.h"
 #include "s2learn/box/point.h"
 #include "s2learn/common/archive.h"
 #include "s2learn/common/dense.h"
 
 namespace s2learn {
 
-// The hyperparameters of a LatentField.
-struct Hyperparameters {
-  static constexpr int kSmoothest = 3;
-
-  int smoothness = kSmoothest;  // Matérn 1/2, 3/2, 5/2, then Gaussian
-  Point length{};               // along each axis
-  double flip = 0;              // the chance that an answer is wrong, wherever it is
-  double blur = 0;  // the deviation of noise added to f: wrong answers near the boundary
-
-  [[nodiscard]] bool noisy() const { return flip > 0 || blur > 0; }
-  [[nodiscard]] SignLikelihood likelihood() const { return {flip, blur}; }
-};
+// The step for measuring the slope of f, as a share of the distance over which f changes.
+inline constexpr double kFiniteDifference = 1e-3;
 
 struct Example {
   Point x;
@@ -38,18 +30,19 @@ class LatentField {
  public:
   LatentField() = default;
   LatentField(const Hyperparameters& hyperparameters, int dimension,
-              std::span<const Example> examples, Index max_rank);
+              std::span<const Example> examples, const FitParameters& parameters);
 
   // Learns the last of `examples`, which must otherwise be those seen so far. Returns the chance
   // that it gave the answer beforehand.
-  double add(std::span<const Example> examples);
+  double add(std::span<const Example> examples, const FitParameters& parameters);
 
   // Revisits every example once.
-  void refine(std::span<const Example> examples);
+  void refine(std::span<const Example> examples, const FitParameters& parameters);
 
   // Whether the fit has swung against examples that it agreed with when it last looked at them.
   // Those exert no pull, so a single large step can carry it past them.
-  [[nodiscard]] bool has_diverged(std::span<const Example> examples) const;
+  [[nodiscard]] bool has_diverged(std::span<const Example> examples,
+                                  const FitParameters& parameters) const;
 
   // The log of the marginal likelihood.
   [[nodiscard]] double evidence() const;
@@ -86,15 +79,15 @@ class LatentField {
     double agreement = 0.5;
   };
 
-  void choose_centres(std::span<const Example> examples);
+  void choose_centres(std::span<const Example> examples, const FitParameters& parameters);
   void add_centre(const Point& x, const Vector& features, double residual);
-  void revisit_related(std::span<const Example> examples);
+  void revisit_related(std::span<const Example> examples, const FitParameters& parameters);
   void reserve_rank(Index rank);
   [[nodiscard]] Point scaled(const Point& x) const;
   void prior_covariances(const Point& x, double* out) const;
   double project(const Point& x, double* features) const;
-  double visit(Index example, double y);
-  double sweep(std::span<const Example> examples);
+  double visit(Index example, double y, const FitParameters& parameters);
+  double sweep(std::span<const Example> examples, const FitParameters& parameters);
   void update_coefficients();
 
   Hyperparameters hyperparameters_;

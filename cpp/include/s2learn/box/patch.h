@@ -14,6 +14,8 @@ namespace s2learn {
 struct Answer {
   Point x;
   Label label;
+
+  bool operator==(const Answer&) const = default;
 };
 
 // The model of one cell, fitted to the answers in and around it. Each pair of its classes has a
@@ -23,11 +25,10 @@ struct Answer {
 class Patch {
  public:
   Patch() = default;
-  // `predecessor` is a patch whose hyperparameters make a good start, or null.
-  Patch(std::vector<Answer> answers, const Patch* predecessor, int trials,
-        const FitContext& context);
+  // It starts from the hyperparameters of `predecessor`, the patch that covered its cell before.
+  Patch(std::vector<Answer> answers, const Patch& predecessor, const FitContext& context);
 
-  // Returns whether the answer was a surprise.
+  // Returns whether the answer was unexpected.
   bool add(const Answer& answer, const FitContext& context);
   void refit_for_noise(const FitContext& context);
 
@@ -35,6 +36,7 @@ class Patch {
   [[nodiscard]] std::span<const Label> classes() const { return classes_; }
   [[nodiscard]] std::span<const PairClassifier> classifiers() const { return classifiers_; }
 
+  [[nodiscard]] bool has_boundary() const { return classes_.size() > 1; }
   [[nodiscard]] bool noisy() const;
 
   // Where the classifier of two classes is in classifiers(). It is positive for the later class.
@@ -50,10 +52,11 @@ class Patch {
   }
 
   // How sure it is that class a beats class b at x, in standard deviations.
-  [[nodiscard]] double lead(int a, int b, const Point& x) const;
+  [[nodiscard]] double lead(int a, int b, const Point& x, const DoubtParameters& parameters) const;
 
   // Writes the chance of each of its classes to `chances`, which is indexed by label.
-  void write_chances(const Point& x, std::span<double> chances) const;
+  void write_chances(const Point& x, std::span<double> chances,
+                     const DoubtParameters& parameters) const;
 
   void serialize(Archive& archive) { archive(answers_, classes_, classifiers_); }
 

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "s2learn/box/ask_context.h"
+#include "s2learn/box/candidate_queue.h"
+#include "s2learn/box/explorer.h"
+#include "s2learn/box/model.h"
+#include "s2learn/common/archive.h"
+
+namespace s2learn {
+
+// The default chooser in a box. Each ask is the first of these that is due:
+//
+// - a check beside a suspect answer, until it is clear whether answers can be wrong;
+// - an exploring ask, far from every other point;
+// - an ask on the boundary, where an answer is expected to put the most volume right.
+//
+// It keeps no pointer to its model. Each call must be handed that model, or a copy of it.
+class BoxChooser {
+ public:
+  BoxChooser() = default;
+  BoxChooser(const BoxModel& model, std::uint64_t seed, const BoxParameters& parameters = {});
+
+  // Catches up with whatever the model has been told since the last call.
+  void update(const BoxModel& model);
+
+  // Updates, and picks points, which become pending. There are fewer than `count` only when a box
+  // of integers runs out.
+  std::vector<Point> ask(const BoxModel& model, std::size_t count);
+
+  // A point is pending from when it is asked or held until it is released, even if it is answered.
+  void hold(const Point& x) { pending_.insert(x); }
+  void release(const Point& x) { pending_.erase(x, release_radius_); }
+
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+
+  // How many asks have explored. The answers do not show it, so a rebuilt chooser must be told.
+  [[nodiscard]] std::int64_t explored() const { return explorer_.explored(); }
+  void set_explored(std::int64_t count) { explorer_.set_explored(count); }
+
+  void serialize(Archive& archive) {
+    archive(parameters_, domain_, seen_, pending_, release_radius_, suspect_, explorer_, queue_,
+            random_);
+  }
+
+ private:
+  // How far it has caught up with the model.
+  struct Seen {
+    std::size_t answers = 0;
+    std::size_t failures = 0;
+    std::int64_t revision = 0;
+    Answer last_answer{};
+  };
+
+  [[nodiscard]] bool recognises(const BoxModel& model) const;
+  std::optional<Point> next(std::size_t wanted, const AskContext& context);
+
+  BoxParameters parameters_;
+  Domain domain_;
+  Seen seen_;
+  PointSet pending_;
+  double release_radius_ = 0;  // allows for rounding, yet tells a check from what it checks
+  std::optional<Point> suspect_;
+  Explorer explorer_;
+  CandidateQueue queue_;
+  Random random_;
+};
+
+}  // namespace s2learn

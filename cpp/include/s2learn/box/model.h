@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "s2learn/box/domain.h"
+#include "s2learn/box/noise.h"
+#include "s2learn/box/parameters.h"
+#include "s2learn/box/patch_tree.h"
+#include "s2learn/box/point_set.h"
+#include "s2learn/common/archive.h"
+
+namespace s2learn {
+
+// The default model in a box: it fits answers, and gives predictions and doubt. It depends on the
+// answers and their order alone, never on what was asked.
+class BoxModel {
+ public:
+  BoxModel() = default;
+  // `noise` is the flip rate, or negative if it is unknown.
+  BoxModel(const Domain& domain, double noise, const BoxParameters& parameters = {});
+
+  // A label of kNoAnswer is a failure: the oracle was asked there, and gave no answer.
+  void tell(std::span<const Answer> answers);
+
+  [[nodiscard]] Label class_count() const { return class_count_; }
+  [[nodiscard]] Label predict(const Point& x) const { return tree_.patch_at(x).predict(x); }
+  void write_chances(const Point& x, std::span<double> chances) const;
+
+  // The expected share of the cube that is misclassified.
+  [[nodiscard]] double expected_error() const;
+
+  // The share of the answers that the fits put down to noise.
+  [[nodiscard]] double noise_rate() const;
+
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] const PatchTree& tree() const { return tree_; }
+  [[nodiscard]] const NoiseInference& noise() const { return noise_; }
+
+  // What it has been told: in order, and for searching by place.
+  [[nodiscard]] std::span<const Answer> answers() const { return answers_; }
+  [[nodiscard]] std::span<const Point> failures() const { return failures_; }
+  [[nodiscard]] const PointSet& answered() const { return answered_; }
+  [[nodiscard]] const PointSet& failed() const { return failed_; }
+
+  void serialize(Archive& archive) {
+    archive(parameters_, domain_, noise_, tree_, answers_, failures_, answered_, failed_,
+            class_count_);
+  }
+
+ private:
+  void record(const Answer& answer);
+  [[nodiscard]] double unseen_volume() const;
+
+  BoxParameters parameters_;
+  Domain domain_;
+  NoiseInference noise_;
+  PatchTree tree_;
+  std::vector<Answer> answers_;
+  std::vector<Point> failures_;
+  PointSet answered_;  // tagged by place in answers_
+  PointSet failed_;
+  Label class_count_ = 0;
+};
+
+}  // namespace s2learn

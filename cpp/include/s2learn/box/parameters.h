@@ -1,0 +1,384 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+// Every tunable of the default method in a box. Each comment says what its field is for. Unless it
+// also derives the value, that value was chosen on the benchmarks.
+//
+// Lengths and volumes are those of the unit cube. f is a latent field, whose prior variance is 2.
+// Penalties are in nats. The fields are not checked, since only tests and tuners can set them.
+
+namespace s2learn {
+
+// How a LatentField is fitted by expectation propagation.
+struct FitParameters {
+  // A field has at most max_rank·(dimension − 1)^exponent centres, and never over 256. A surface in
+  // more dimensions takes more to pin down.
+  double max_rank = 96;
+  double max_rank_exponent = 0.6;
+  // A fresh fit takes centres until the variance that they miss is this share of the blur's, which
+  // then hides it.
+  double residual_share_of_blur = 0.03;
+  // A later example becomes a centre if the others miss this share of its answer's variance.
+  double new_centre_share = 0.01;
+
+  // With flips there are several modes. Sharpening through these blurs leads to the broadest.
+  std::array<double, 4> annealing_blurs{0.5, 0.1, 0.02, 0.004};
+  // A fresh fit stops after this many sweeps, or after one that moves f by less than this many
+  // deviations. Most fits are rivals that get thrown away.
+  int max_sweeps = 6;
+  double sweep_tolerance = 0.3;
+  // A step that would move f by fewer deviations than this is skipped, which saves its update.
+  double step_tolerance = 0.02;
+  // The share of a step that is taken when there are flips, since full steps can oscillate.
+  double damping = 0.7;
+  // An outlier adds at most this share to the variance, or the other cavities would turn improper.
+  double max_widening = 0.3;
+
+  // A new example puts out of date the sites most related to it, and this many are revisited.
+  int revisits = 16;
+  // After every so many of those, one more is revisited in rotation, so that none goes stale.
+  int revisits_per_rotation = 2;
+  // Relatedness is weighted by the chance that an example is on the wrong side, but at least by
+  // this, so that those which look safe still count.
+  double min_revisit_weight = 0.02;
+
+  // A fit has diverged when it contradicts an example that it last agreed with this firmly.
+  double firm_agreement = 0.9;
+  // A noisy fit may contradict this many, since it can take them for wrong answers.
+  int contradictions_under_noise = 2;
+};
+
+// Which Hyperparameters are allowed, and how likely they are. For noise, see NoiseParameters.
+struct PriorParameters {
+  // The usual length, in diagonals of the cell, so that a field bends about once in it.
+  double usual_length = 0.9;
+  // Lengths stay within these factors of the usual, which keeps the search from running away.
+  double max_shortening = 150;
+  double max_lengthening = 35;
+  // × (the mean log of length over the usual)²: weak, since boundaries come in all sizes.
+  double length_penalty = 1.5;
+  // × the squared spread of those logs over the axes: strong, so that no axis is ignored by chance.
+  double unevenness_penalty = 14;
+  // Under flips, lengths that are too long hide a region for good, so the usual log falls by this.
+  double shortening_under_flips = 0.5;
+  // For Matérn 1/2, which can fit anything and predicts little.
+  double roughest_penalty = 1;
+
+  // Less flip or blur than this counts as none, so that a search can arrive at an exact fit.
+  double min_flip = 0.005;
+  double min_blur = 1e-5;
+  // Near a flip rate of ½, or a blur as large as f, answers would say nothing.
+  double max_flip = 0.42;
+  double max_blur = 1;
+};
+
+// How rival Hyperparameters are drawn. A step is the log of a factor.
+struct ProposalParameters {
+  // A step is normal with this deviation, and then pushed from zero: a tiny one wastes a fit.
+  double step_deviation = 0.6;
+  double min_step = 0.15;
+
+  // The chance of varying the noise, while there may be any.
+  double noise_chance = 0.27;
+  // Otherwise a uniform draw picks the first move whose bound it is below, or else one axis's
+  // length. Restarts get more turns under flips, and slopes above two dimensions.
+  double stretch_below = 0.25;
+  double smoothness_below = 0.58;
+  double smoothness_below_under_flips = 0.48;
+  double restart_below = 0.65;
+  double slopes_below = 0.7;
+  double slopes_below_in_many_dimensions = 0.85;
+
+  // A rougher field needs longer lengths to draw the same boundary: this step for each grade of
+  // smoothness, give or take this deviation.
+  double step_per_smoothness = 0.25;
+  double smoothness_step_deviation = 0.35;
+  // A restart is made supple by shortening the usual lengths: by this step and a half-normal one.
+  double restart_step = 0.6;
+  double restart_step_deviation = 0.8;
+  // When one axis takes a step, all give back this share of it between them, so that the move
+  // mostly changes the lengths' ratios.
+  double axis_step_offset = 0.5;
+
+  // Slopes are measured at up to this many examples, to bound the cost.
+  std::size_t slope_examples = 48;
+  // They are only a guide, so each length goes a random part of the way, from the first share to
+  // the sum of both, and the way is capped at the last step.
+  double min_slope_share = 0.15;
+  double slope_share_range = 0.6;
+  double max_slope_step = 2;
+
+  // The chance that a move of the noise varies the blur, and not the flip rate.
+  double blur_chance = 0.5;
+  // Either is dropped with this chance, which is the way back to an exact fit. Otherwise it takes
+  // this share of a step.
+  double drop_noise_chance = 0.2;
+  double noise_step_share = 0.8;
+  // The chance of drawing the blur afresh. It is drawn between f's deviation and the larger of this
+  // blur and this many deviations, since a fit may have narrowed onto chance runs of answers.
+  double fresh_blur_chance = 0.3;
+  double fresh_blur_reach = 0.1;
+  double fresh_blur_deviations = 2;
+  // Blur and flips explain the same errors, so a new blur cuts the flip rate with this chance: to
+  // zero with the next, or else by the factor.
+  double cut_flip_chance = 0.7;
+  double cut_flip_to_zero_chance = 0.6;
+  double cut_flip_factor = 0.5;
+  // A fit without flips has bent itself round them, so the first flip rate comes with a restart
+  // with this chance. It is log-normal, with this median and deviation.
+  double first_flip_restart_chance = 0.7;
+  double first_flip = 0.1;
+  double first_flip_deviation = 0.5;
+};
+
+// When a PairClassifier tries rival Hyperparameters, and how it judges them. A trial is one fit.
+struct SearchParameters {
+  // Effort is 1 while answers are few and each is worth more thought, and then falls to this.
+  double min_effort = 0.03;
+  // Noise has more to tune, and makes each trial less decisive.
+  double effort_factor_under_noise = 3;
+  // The best hyperparameters drift as the examples multiply. At full effort each example earns
+  // trials_per_e_fold / (examples + trial_offset) trials.
+  double trials_per_e_fold = 60;
+  double trial_offset = 10;
+  // Trials are saved up to this many, so that they share the sweep that comes before them.
+  double min_trials_at_once = 2;
+
+  // An answer less likely than this makes the leaf's candidates stale.
+  double unexpected_chance = 0.03;
+  // After one less likely than this the best hyperparameters can jump. It earns trials for each nat
+  // of surprise, up to a limit, at no less than this effort.
+  double surprising_chance = 0.003;
+  double trials_per_nat = 0.5;
+  double max_surprise_trials = 8;
+  double min_surprise_effort = 0.15;
+
+  // Trials for a new patch, at full effort and at least, since its cell has a new scale.
+  double new_patch_trials = 8;
+  double min_new_patch_trials = 2;
+  // Trials for a class that is new to a patch: few, since it has a single example.
+  int new_class_trials = 1;
+  // Both are multiplied by this for a pair of classes with no hyperparameters to inherit.
+  int cold_start_factor = 4;
+  // Trials after noise is proven or ruled out, which leaves the old lengths a poor guide.
+  int noise_change_trials = 8;
+  // A coin scores −0.69 an example. A new fit whose leave-one-out score is below this cannot fit
+  // the examples at all, and gets some more rounds of trials.
+  double hopeless_score = -0.75;
+  int rescue_rounds = 4;
+  int trials_per_rescue = 3;
+
+  // The weight of leave-one-out against evidence, in the whole cube and in a smaller cell, where
+  // evidence favours rough fields. It is lowered once noise is proven.
+  double leave_one_out_weight_in_cube = 0.25;
+  double leave_one_out_weight_in_cell = 0.7;
+  double leave_one_out_discount_under_noise = 0.25;
+  // That bias grows without limit as the boundary gets finer. So in a smaller cell a rival is
+  // vetoed if its leave-one-out loss is over veto_factor times the present one, plus veto_slack.
+  double veto_factor = 1.3;
+  double veto_slack = 2;
+};
+
+// When a PatchTree halves a cell, and how it takes a large table.
+struct PatchTreeParameters {
+  // A patch also learns from answers up to this share of its cell's side beyond each wall, so that
+  // neighbours agree where they meet.
+  double margin = 0.18;
+  // A side this short is not halved, so that copies of one point cannot split a cell for ever.
+  double min_side = 1e-5;
+  // A patch holds capacity·(dimension − 1)^exponent answers. A surface in more dimensions takes
+  // more to pin down.
+  double capacity = 100;
+  double capacity_exponent = 1.5;
+  // It holds this many times more under noise, which takes more answers to average out, or if its
+  // centres are under this share of its capacity, which makes answers cheap.
+  double roomy_factor = 3;
+  double low_rank_share = 0.5;
+  // It never holds more than this, which bounds the time of one fit.
+  double max_answers = 2000;
+  // A patch with more classes than this is halved early, since each pair of them needs a fit.
+  std::size_t max_classes = 30;
+
+  // A call with more answers than this, and than all before it, is fitted in stages, for speed.
+  std::size_t bulk_threshold = 20'000;
+  // This many still go in one by one, to find hyperparameters for the stages to inherit.
+  std::size_t bulk_warm_up = 1000;
+};
+
+// How NoiseInference decides whether answers can be wrong.
+struct NoiseParameters {
+  // A check is asked this far from the answer that it repeats, so that an exact oracle gives both
+  // the same label and yet is never asked the very same point.
+  double check_distance = 2e-9;
+  // Noise is ruled out after this many checks agree, since suspects are the likeliest to differ.
+  int checks_to_trust = 4;
+  // Checks go on ever more rarely, in case that was wrong: this many for each doubling of the
+  // answers, counted from this many answers.
+  double checks_per_doubling = 1.5;
+  double answers_before_checks = 12;
+  // Only an answer that the others agree with less than this is worth a check.
+  double suspect_agreement = 0.25;
+  // Checks stop once asks gain less than this. Noise cannot hide when the boundary is known so
+  // finely, and a check could land across it.
+  double min_gain_for_checks = 1e-7;
+  // The least effort for a table with no checks in it, where only the fits can find the noise.
+  double min_effort_unchecked = 0.4;
+
+  // The flip rate that is expected of a noisy oracle, and the penalty × (log of the ratio to it)².
+  double usual_flip = 0.13;
+  double unusual_flip_penalty = 1;
+  // × the flip rate beyond high_flip. With few answers, "one class and many flips" would explain
+  // anything.
+  double high_flip_penalty = 50;
+  double high_flip = 0.2;
+  // For any blur, which is one more thing to fit.
+  double blur_penalty = 1.5;
+  // For an exact fit, once noise is proven.
+  double exact_fit_penalty = 3;
+  // For a noisy fit before then, with this many times as much again for each check passed.
+  double unproven_noise_penalty = 4;
+  double penalty_growth_per_check = 2;
+
+  // An oracle is much alike everywhere, so a running mean of the flip rates of cells that were
+  // halved replaces the usual one. This is the weight of the latest.
+  double typical_flip_weight = 0.3;
+  // × (log of the flip rate over that mean)².
+  double flip_drift_penalty = 6;
+  // Added to the flip rates in both, so that blur alone still counts as noise.
+  double flip_offset = 0.01;
+};
+
+// How the expected error is sampled and summed.
+struct DoubtParameters {
+  // Where the class is looked up along a line. A region thinner than one stride can be missed.
+  int stops_per_line = 8;
+  // A crossing is refined until f falls to this share of its size at the stops, or for this many
+  // steps, to bound the cost.
+  double crossing_tolerance = 1e-7;
+  int max_crossing_steps = 12;
+  // Slices of an integer axis that are thinner than this are too fine to matter.
+  double min_slice = 1e-6;
+  // Where f is nearly flat, its slope says little of where the boundary may be. So the deviation of
+  // a band wider than this share of its cell is scaled down.
+  double max_band = 0.3;
+  // Away from any boundary the field overstates its doubt, since it cannot know f's scale.
+  double spot_trust = 0.5;
+  // A spot less likely than this to be wrong is left out, to save time.
+  double min_spot_chance = 1e-7;
+  // f is bounded by the answers, and so has far thinner tails than its Gaussian stand-in. A lead of
+  // z deviations counts as z·(1 + tail_thinning·z²).
+  double tail_thinning = 0.25;
+
+  // Lines along each axis for the expected error, in all and at least for a leaf. More are slower
+  // and steadier.
+  int error_lines = 1000;
+  int min_error_lines = 8;
+  // An exact fit with fewer examples than this for each centre has not seen all the detail there
+  // is, and its doubt is multiplied by the factor.
+  double rough_examples_per_centre = 1.5;
+  double rough_factor = 2;
+  // Regions not yet met hold 1/(n + 2) of the volume while n answers show one class, by Laplace's
+  // rule of succession, and this over (n + 2)² afterwards.
+  double unseen_volume = 1.5;
+};
+
+// How asks on the boundary are chosen.
+struct AcquisitionParameters {
+  // Doubts lighter than this share of the heaviest are left out, since the cost is quadratic.
+  double min_doubt_share = 0.01;
+  // A doubt stands for a whole neighbourhood, so its own answer leaves this share of it.
+  double own_doubt_left = 0.3;
+  // The answers still to come will move the boundary, so a batch straddles it. A candidate is moved
+  // off it with this share of the variance that they will remove, plus the least, in deviations².
+  double straddle_share = 0.5;
+  double min_straddle_variance = 0.01;
+  // Noise that grows towards the boundary looks like flips, unless some answers lie at every
+  // distance from it. So this share of noisy asks is placed off it, as far as the larger of this
+  // value of f and this many deviations.
+  double probe_share = 0.12;
+  double probe_reach = 0.1;
+  double probe_deviations = 2;
+
+  // As answers grow, each changes less, so a smaller sample of doubt serves for several asks.
+  // Maturity is the number of answers over mature_answers·dimension².
+  double mature_answers = 60;
+  // A leaf gets 1 + candidates_per_maturity·maturity candidates, up to max_candidates, or as many
+  // as a batch wants, up to max_batch_candidates.
+  double candidates_per_maturity = 1.5;
+  double max_candidates = 10;
+  std::size_t max_batch_candidates = 16;
+  // Its sample has this many lines along each axis, divided by a maturity over 1, down to a share.
+  double lines_per_axis = 32;
+  double min_lines_share = 0.5;
+  // It allows for up to this many pending points, within this many half-diagonals of its centre,
+  // since each costs as much as a candidate.
+  std::size_t max_pending = 128;
+  double pending_reach = 1.1;
+
+  // A sample can miss a small feature, so with this chance an ask first resamples a random leaf.
+  double resample_chance = 0.04;
+  // A leaf whose last candidate had already been asked has its priority multiplied by this, to let
+  // others go first. After this many such refusals the ask explores.
+  double refusal_discount = 0.3;
+  int max_refusals = 16;
+};
+
+// When and where asks look for regions that no answer has hit.
+struct ExploringParameters {
+  // After n exploring answers the regions still unseen are taken to hold hidden_volume / n.
+  double hidden_volume = 0.03;
+  // However much the boundary has to give, this many asks for each axis explore, and this share of
+  // all, since that guess may be low.
+  int initial_asks_per_axis = 3;
+  double min_share = 0.06;
+  // At most this share explores, or the larger one once the boundary has little left to give: when
+  // the latest gain times the number of asks is below spent_gain.
+  double max_share = 0.5;
+  double max_share_when_spent = 0.7;
+  double spent_gain = 1e-6;
+  // After this many in a row the boundary gets a turn, since a fit may have changed since its gain
+  // was measured.
+  int max_streak = 3;
+
+  // The loneliest of this many random points is asked. With a huge number pending, the first will
+  // do, for speed.
+  int draws = 8;
+  std::size_t max_pending_for_draws = 4096;
+  // Drawing goes on up to this many times while all have been asked before.
+  int max_draws = 1000;
+  // A point by a wall covers less of the cube: on the wall, its gap counts for this share.
+  double wall_share = 0.7;
+  // The volume that a point covers is weighted by its chance of an answer to this power, which is
+  // small so that exploring still looks among failures.
+  double success_exponent = 0.1;
+};
+
+// How every kind of ask keeps away from earlier ones.
+struct SpacingParameters {
+  // The least distance between asks other than checks, so that none is taken for a check.
+  double min_gap = 1e-7;
+  // Each failure nearer than any answer multiplies a place's promise by this, so that a region
+  // where the oracle always fails is soon left alone, and one stray failure is not fatal.
+  double failure_discount = 0.03;
+  // No more than this many are counted, since by then no promise is left.
+  std::size_t max_failures = 8;
+};
+
+// A BoxModel reads the parts down to `doubt`. A BoxChooser reads those from `doubt` on, and asks
+// the model about noise.
+struct BoxParameters {
+  FitParameters fit{};
+  PriorParameters prior{};
+  ProposalParameters proposal{};
+  SearchParameters search{};
+  PatchTreeParameters tree{};
+  NoiseParameters noise{};
+  DoubtParameters doubt{};
+  AcquisitionParameters acquisition{};
+  ExploringParameters exploring{};
+  SpacingParameters spacing{};
+};
+
+}  // namespace s2learn

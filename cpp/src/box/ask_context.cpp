@@ -1,0 +1,32 @@
+#include "s2learn/box/ask_context.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace s2learn {
+
+std::size_t AskContext::asked_count() const {
+  return model.answered().size() + model.failed().size() + pending.size();
+}
+
+double AskContext::distance_to_asked(const Point& x) const {
+  return std::min({model.answered().nearest(x).distance, model.failed().nearest(x).distance,
+                   pending.nearest(x).distance});
+}
+
+bool AskContext::askable(const Point& x) const {
+  const auto clear_of = [&](const PointSet& points) {
+    return points.nearest(x).distance > parameters.spacing.min_gap;
+  };
+  return clear_of(model.failed()) && clear_of(pending) &&
+         (model.noise().repeats_are_useful() || clear_of(model.answered()));
+}
+
+double AskContext::success_chance(const Point& x) const {
+  if (model.failed().size() == 0) return 1;
+  const SpacingParameters& p = parameters.spacing;
+  const double radius = model.answered().nearest(x).distance;
+  return std::pow(p.failure_discount, model.failed().within(x, radius, p.max_failures).size());
+}
+
+}  // namespace s2learn
