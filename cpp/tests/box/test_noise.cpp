@@ -1,0 +1,87 @@
+#include <doctest/doctest.h>
+
+#include "s2learn/box/noise.h"
+
+using namespace s2learn;
+
+namespace {
+
+constexpr NoiseParameters kDefaults;
+constexpr double kBeside = kDefaults.check_distance;
+constexpr Hyperparameters kExact;
+constexpr Hyperparameters kNoisy{.flip = kDefaults.usual_flip};
+
+NoiseInference after_passing(int checks) {
+  NoiseInference noise(-1, kDefaults);
+  for (; checks > 0; --checks) noise.observe_answer(kBeside, true);
+  return noise;
+}
+
+}  // namespace
+
+TEST_CASE("one failed check proves noise, and answers farther apart prove nothing") {
+  NoiseInference noise = after_passing(0);
+  CHECK_FALSE(noise.observe_answer(10 * kBeside, false));
+  CHECK_FALSE(noise.proven());
+  CHECK(noise.penalty(kNoisy) > noise.penalty(kExact));
+  CHECK(noise.initial_flip() == 0);
+
+  CHECK(noise.observe_answer(kBeside, false));
+  CHECK(noise.proven());
+  CHECK(noise.penalty(kNoisy) < noise.penalty(kExact));
+  CHECK(noise.initial_flip() == kDefaults.usual_flip);
+  CHECK(noise.calls_for_refit(kExact));
+  CHECK_FALSE(noise.calls_for_refit(kNoisy));
+  CHECK_FALSE(noise.wants_checks(1));
+}
+
+TEST_CASE("each check passed counts against noise, and enough rule it out") {
+  CHECK(after_passing(2).penalty(kNoisy) > after_passing(1).penalty(kNoisy));
+  CHECK(after_passing(kDefaults.checks_to_trust - 1).constrained(kNoisy).noisy());
+  CHECK_FALSE(after_passing(kDefaults.checks_to_trust).constrained(kNoisy).noisy());
+}
+
+TEST_CASE("once noise is ruled out, it takes two failed checks or one at the very same point") {
+  NoiseInference noise = after_passing(kDefaults.checks_to_trust);
+  SUBCASE("two beside") {
+    noise.observe_answer(kBeside, false);
+    CHECK(noise.possible());
+    CHECK_FALSE(noise.proven());
+    noise.observe_answer(kBeside, false);
+  }
+  SUBCASE("one at the same point") { noise.observe_answer(0, false); }
+  CHECK(noise.proven());
+}
+
+TEST_CASE("a stated flip rate is never questioned") {
+  for (const double stated : {0.0, 0.2}) {
+    NoiseInference noise(stated, kDefaults);
+    CHECK_FALSE(noise.observe_answer(0, false));
+    CHECK_FALSE(noise.wants_checks(1));
+    CHECK(noise.constrained(kNoisy).flip == stated);
+    CHECK(noise.repeats_are_useful() == (stated > 0));
+  }
+}
+
+TEST_CASE("checks grow rarer, unless a fit blames noise, and end when the boundary is fine") {
+  const NoiseInference noise = after_passing(3);
+  CHECK_FALSE(noise.check_is_due(kExact, 40));
+  CHECK(noise.check_is_due(kExact, 60));
+  CHECK(noise.check_is_due(kNoisy, 40));
+  CHECK(noise.wants_checks(1e-3));
+  CHECK_FALSE(noise.wants_checks(1e-9));
+}
+
+TEST_CASE("a table with no checks gets more effort") {
+  CHECK(after_passing(0).min_effort(0.01) == kDefaults.min_effort_unchecked);
+  CHECK(after_passing(1).min_effort(0.01) == 0.01);
+}
+
+TEST_CASE("the flip rate of earlier cells guides later ones, until the next check") {
+  NoiseInference noise = after_passing(0);
+  noise.observe_fit({.flip = 0.3});
+  CHECK(noise.initial_flip() == doctest::Approx(0.3 + kDefaults.flip_offset));
+  CHECK(noise.penalty({.flip = 0.3}) < noise.penalty(kNoisy));
+  noise.observe_answer(kBeside, true);
+  CHECK(noise.initial_flip() == 0);
+}

@@ -1,0 +1,102 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "problems.h"
+#include "s2learn/box/patch_tree.h"
+
+using namespace s2learn;
+using namespace s2learn::testing;
+
+namespace {
+
+constexpr int kCapacity = 30;
+
+struct SmallTree {
+  BoxParameters parameters{.tree = {.capacity = kCapacity, .roomy_factor = 1}};
+  NoiseInference noise{0, parameters.noise};
+  PatchTree tree{kSquare.cube(), parameters};
+
+  void add_each(std::span<const Answer> answers) {
+    for (const Answer& answer : answers) tree.add(answer, noise);
+  }
+
+  void add_in_bulk(std::span<const Answer> answers) {
+    add_each(answers.first(20));
+    tree.add_many(answers.subspan(20), noise);
+  }
+
+  Label operator()(const Point& x) const { return tree.patch_at(x).predict(x); }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(SmallTree, "the leaves tile the cube, and hold the answers within their margin") {
+  const std::vector<Answer> answers = random_answers(200, disc);
+  SUBCASE("one by one") { add_each(answers); }
+  SUBCASE("in bulk") { add_in_bulk(answers); }
+
+  double volume = 0;
+  for (const PatchTree::Node& node : tree.nodes()) {
+    std::vector<Answer> near;
+    if (node.is_leaf()) {
+      volume += node.cell.volume();
+      std::ranges::copy_if(answers, std::back_inserter(near), [&](const Answer& answer) {
+        return node.cell.holds(answer.x, parameters.tree.margin);
+      });
+    }
+    CHECK(std::ranges::equal(node.patch.answers(), near));
+    CHECK(near.size() <= kCapacity);
+  }
+  CHECK(volume == 1);
+
+  for (const Answer& answer : answers) {
+    const auto covers = [&](const PatchTree::Node& node) {
+      return node.is_leaf() && node.cell.holds(answer.x, 0);
+    };
+    CHECK(std::ranges::count_if(tree.nodes(), covers) == 1);
+    CHECK(covers(tree.nodes()[tree.leaf_at(answer.x)]));
+  }
+}
+
+TEST_CASE_FIXTURE(SmallTree, "a cell is halved by the first answer beyond its capacity") {
+  const std::vector<Answer> answers = random_answers(kCapacity + 1, disc);
+  add_each(std::span(answers).first(kCapacity));
+  CHECK(tree.nodes().size() == 1);
+  tree.add(answers.back(), noise);
+  REQUIRE(tree.nodes().size() == 3);
+  CHECK(tree.nodes()[1].cell.volume() == 0.5);
+}
+
+TEST_CASE_FIXTURE(SmallTree, "copies of one point stop splitting at the smallest side") {
+  add_each(std::vector<Answer>(2UL * kCapacity, {{0.3, 0.3}, 1}));
+  const Cell& cell = tree.nodes()[tree.leaf_at({0.3, 0.3})].cell;
+  CHECK(cell.side(0) <= parameters.tree.min_side);
+  CHECK(cell.side(0) > parameters.tree.min_side / 2);
+  CHECK(tree.patch_at({0.9, 0.9}).predict({0.9, 0.9}) == 1);
+}
+
+TEST_CASE("a bulk fit predicts much as one that took the answers one by one") {
+  const std::vector<Answer> answers = random_answers(300, disc);
+  SmallTree each;
+  SmallTree bulk;
+  each.add_each(answers);
+  bulk.add_in_bulk(answers);
+  CHECK(disagreement(bulk, each) < 0.02);
+  CHECK(disagreement(bulk, disc) < 0.03);
+}
+
+TEST_CASE_FIXTURE(SmallTree, "a tree reports the nodes that a surprise reached, and no others") {
+  add_each(random_answers(150, left_or_right));
+  CHECK(tree.changed_since(0).size() == tree.nodes().size());
+  const std::int64_t before = tree.revision();
+  CHECK(tree.changed_since(before).empty());
+
+  const Point corner{0.01, 0.01};
+  tree.add({corner, 2}, noise);
+  const std::vector<int> changed = tree.changed_since(before);
+  CHECK(std::ranges::count(changed, tree.leaf_at(corner)) == 1);
+  CHECK(std::ranges::count(changed, tree.leaf_at({0.99, 0.99})) == 0);
+}
