@@ -16,22 +16,31 @@ void bind_field(py::module_& module) {
            })
       .def(pickling<Diffusion>());
 
-  py::class_<FieldChooser>(module, "FieldChooser")
-      .def(py::init(
-          [](const Diffusion& pool, const Array<double>& degrees, Index rank, std::uint64_t seed) {
-            return FieldChooser(pool, view(degrees), rank, seed);
-          }))
-      .def("ask",
-           [](FieldChooser& self, const Array<double>& pool, const Array<double>& pending,
-              std::size_t count) {
-             return to_array(
-                 without_gil([&] { return self.ask(rows(pool), rows(pending), count); }));
-           })
+  py::class_<Field>(module, "Field")
+      .def(py::init<Index>())
       .def("tell",
-           [](FieldChooser& self, const Array<double>& features, const Array<Node>& places,
-              const Array<Label>& labels) {
-             without_gil([&] { self.tell(rows(features), view(places), view(labels)); });
+           [](Field& self, const Array<double>& features, const Array<Label>& labels) {
+             without_gil([&] { self.tell(rows(features), view(labels)); });
            })
+      .def("weights", &Field::weights, py::return_value_policy::copy)
+      .def("leverages",
+           [](const Field& self, const Array<double>& features) {
+             return to_array(without_gil([&] { return self.leverages(rows(features)); }));
+           })
+      .def(pickling<Field>());
+
+  py::class_<FieldChooser>(module, "FieldChooser")
+      .def(py::init([](const Array<double>& degrees, std::uint64_t seed) {
+        return FieldChooser(view(degrees), seed);
+      }))
+      .def("ask",
+           [](FieldChooser& self, const Field& field, const Array<double>& pool,
+              const Diffusion& diffusion, const Array<double>& pending, std::size_t count) {
+             return to_array(without_gil(
+                 [&] { return self.ask(field, rows(pool), diffusion, rows(pending), count); }));
+           })
+      .def("tell", [](FieldChooser& self, const Array<Node>& places,
+                      const Array<Label>& labels) { self.tell(view(places), view(labels)); })
       .def("set_pending", [](FieldChooser& self, const Array<Node>& places,
                              bool pending) { self.set_pending(view(places), pending); })
       .def(pickling<FieldChooser>());

@@ -1,5 +1,6 @@
 #include "s2learn/common/ridge.h"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 
@@ -40,6 +41,33 @@ void Ridge::learn(const double* x, Eigen::Index output, double target) {
   u *= std::sqrt(gain_ / s);
   const Vector opposite = -u;
   kernels().add_outer(inverse_.data(), u.data(), opposite.data(), size(), size());
+}
+
+void Ridge::learn_classes(const Features& rows, std::span<const Label> outputs) {
+  if (rows.rows() <= size()) {
+    for (Index row = 0; row < rows.rows(); ++row) {
+      if (outputs[row] >= 0) learn(rows.row(row).data(), outputs[row], 1);
+    }
+    return;
+  }
+  // For many rows it is quicker to add them to A, and invert it once.
+  const Matrix identity = Matrix::Identity(size(), size());
+  Matrix a = inverse_.llt().solve(identity);
+  Matrix b = a * weights_;
+  Matrix block(size(), 256);
+  Index filled = 0;
+  for (Index row = 0; row < rows.rows(); ++row) {
+    if (outputs[row] >= 0) {
+      b.col(outputs[row]) += block.col(filled++) = rows.row(row).transpose();
+    }
+    if (filled == block.cols() || (filled > 0 && row + 1 == rows.rows())) {
+      a.selfadjointView<Eigen::Lower>().rankUpdate(block.leftCols(filled), gain_);
+      filled = 0;
+    }
+  }
+  const Matrix inverse = a.llt().solve(identity);
+  inverse_ = (inverse + inverse.transpose()) / 2;
+  weights_ = inverse_ * b;
 }
 
 void Ridge::add_output() {

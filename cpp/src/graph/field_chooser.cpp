@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "s2learn/common/kernels.h"
 
@@ -12,73 +11,36 @@ namespace {
 
 constexpr int kCandidates = 64;
 constexpr int kTargets = 192;
-constexpr int kSmoothingSteps = 3;
-constexpr double kTemperature = 0.15;  // in the end
-constexpr double kCovering = 20;       // answers, by which it has fallen to twice that
 
 }  // namespace
 
-FieldChooser::FieldChooser(Diffusion pool, std::span<const double> degrees, Index rank,
-                           std::uint64_t seed)
-    : diffusion_(std::move(pool)),
-      degrees_(degrees.begin(), degrees.end()),
+FieldChooser::FieldChooser(std::span<const double> degrees, std::uint64_t seed)
+    : degrees_(degrees.begin(), degrees.end()),
       told_(degrees.size(), kNoAnswer),
       states_(degrees.size(), State::kFree),
-      random_(seed) {
-  require(std::ssize(degrees) == diffusion_.size(), "every node needs a degree");
-  require(rank > 0 && rank % 8 == 0, "the rank must be a multiple of eight");
-  model_ = Ridge(Vector::Ones(rank), 1, 1);
-}
+      random_(seed) {}
 
-std::vector<Node> FieldChooser::ask(const Features& pool, const Features& pending,
+std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
+                                    const Diffusion& diffusion, const Features& pending,
                                     std::size_t count) {
-  require(pool.rows() == diffusion_.size() && pool.cols() == model_.size() &&
-              pending.cols() == model_.size(),
-          "the features have the wrong shape");
-  std::vector<double> doubt = doubts(pool);
+  require(pending.cols() == pool.cols(), "the features have the wrong shape");
+  std::vector<double> doubt = field.doubts(pool, diffusion, told_);
+  for (std::size_t node = 0; node < doubt.size(); ++node) {
+    if (states_[node] != State::kFree) doubt[node] = 0;
+  }
   // Variance does not depend on the label, so a pending node can be learned with none.
-  Ridge planned = model_;
-  for (Index row = 0; row < pending.rows(); ++row) planned.learn(pending.row(row).data(), 0, 0);
+  Ridge expected = field.coverage();
+  for (Index row = 0; row < pending.rows(); ++row) expected.learn(pending.row(row).data(), 0, 0);
   std::vector<Node> asked;
   while (asked.size() < count) {
-    const std::optional<Node> node = choose(pool, doubt, planned);
+    const std::optional<Node> node = choose(pool, doubt, expected);
     if (!node) break;
     asked.push_back(*node);
     states_[*node] = State::kPending;
     doubt[*node] = 0;
-    if (asked.size() < count) planned.learn(pool.row(*node).data(), 0, 0);
+    if (asked.size() < count) expected.learn(pool.row(*node).data(), 0, 0);
   }
   return asked;
-}
-
-std::vector<double> FieldChooser::doubts(const Features& pool) const {
-  const Matrix& weights = model_.weights();
-  const Index classes = weights.cols() - 1;
-  Scores field(pool.rows(), classes);
-  std::vector<double> doubt(pool.rows());
-  Vector scores(weights.cols());
-  for (Index node = 0; node < pool.rows(); ++node) {
-    kernels().multiply_transposed(weights.data(), pool.row(node).data(), scores.data(),
-                                  weights.rows(), weights.cols());
-    field.row(node) = scores.tail(classes).cast<float>();
-    // Where the oracle has been failing, it will probably fail again.
-    const double success = std::clamp(1 - (2 * scores[0]), 0.01, 1.0);
-    doubt[node] = states_[node] == State::kFree ? success * success : 0;
-  }
-  field = diffusion_.smooth(std::move(field), told_, kSmoothingSteps);
-
-  const double youth = kCovering / static_cast<double>(answers_ + 1);
-  const auto coldness = static_cast<float>(1 / (kTemperature * (1 + (youth * youth))));
-  for (Index node = 0; node < pool.rows(); ++node) {
-    float first = 0;
-    float second = 0;
-    for (const float score : field.row(node)) {
-      second = std::max(second, std::min(first, score));
-      first = std::max(first, score);
-    }
-    doubt[node] *= std::exp(coldness * (second - first));
-  }
-  return doubt;
 }
 
 // A stratified sample, with each node's chance in proportion to its doubt.
@@ -107,7 +69,7 @@ std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const d
   for (Index i = 0; i < features.cols(); ++i) features.col(i) = pool.row(targets[i]);
 
   std::vector<Node> candidates = draw(doubts, true, kCandidates);
-  candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
+  candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
   std::optional<Node> best;
   double most = -1;
   Vector image(rank);
@@ -127,18 +89,10 @@ std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const d
   return best;
 }
 
-void FieldChooser::tell(const Features& features, std::span<const Node> places,
-                        std::span<const Label> labels) {
+void FieldChooser::tell(std::span<const Node> places, std::span<const Label> labels) {
   check(places);
-  require(features.rows() == std::ssize(places) && labels.size() == places.size() &&
-              features.cols() == model_.size(),
-          "the features have the wrong shape");
-  require(
-      std::ranges::all_of(labels, [](Label label) { return label >= kNoAnswer && label < 65536; }),
-      "bad label");
-  for (Index row = 0; row < features.rows(); ++row, ++answers_) {
-    while (model_.weights().cols() <= labels[row] + 1) model_.add_output();
-    model_.learn(features.row(row).data(), labels[row] + 1, 1);
+  require(labels.size() == places.size(), "every node needs a label");
+  for (std::size_t row = 0; row < places.size(); ++row) {
     if (places[row] < 0) continue;
     states_[places[row]] = State::kAnswered;
     if (labels[row] != kNoAnswer) told_[places[row]] = labels[row];
@@ -154,7 +108,7 @@ void FieldChooser::set_pending(std::span<const Node> places, bool pending) {
 }
 
 void FieldChooser::check(std::span<const Node> places) const {
-  require(std::ranges::all_of(places, [&](Node place) { return place < diffusion_.size(); }),
+  require(std::ranges::all_of(places, [&](Node place) { return place < std::ssize(states_); }),
           "unknown node");
 }
 

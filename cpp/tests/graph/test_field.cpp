@@ -29,11 +29,27 @@ TEST_CASE("the chooser offers each free node once") {
   const std::vector<double> table(std::size_t{3} * 8, 0.5);
   const Features pool(table.data(), 3, 8);
   const Features none(table.data(), 0, 8);
-  FieldChooser chooser(path_of_three(), std::vector<double>{1, 2, 1}, 8, 0);
-  chooser.tell(Features(table.data(), 2, 8), Nodes{1, -1}, Nodes{2, kNoAnswer});
-  const Nodes asked = chooser.ask(pool, none, 5);
+  const Diffusion path = path_of_three();
+  Field field(8);
+  FieldChooser chooser(std::vector<double>{1, 2, 1}, 0);
+  field.tell(Features(table.data(), 2, 8), Nodes{2, kNoAnswer});
+  chooser.tell(Nodes{1, -1}, Nodes{2, kNoAnswer});
+  const Nodes asked = chooser.ask(field, pool, path, none, 5);
   CHECK(std::multiset(asked.begin(), asked.end()) == std::multiset{0, 2});
   chooser.set_pending(Nodes{1, 2}, false);
-  CHECK(chooser.ask(pool, none, 5) == Nodes{2});
-  CHECK_THROWS_AS(chooser.ask(none, none, 1), std::invalid_argument);
+  CHECK(chooser.ask(field, pool, path, none, 5) == Nodes{2});
+  CHECK_THROWS_AS(chooser.ask(field, none, path, none, 1), std::invalid_argument);
+  CHECK_THROWS_AS(chooser.ask(Field(16), pool, path, none, 1), std::invalid_argument);
+}
+
+TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
+  std::vector<double> table(std::size_t{3} * 8);
+  table[0] = table[9] = table[18] = 1;
+  const Features pool(table.data(), 3, 8);
+  const Nodes untold(3, kNoAnswer);
+  Field field(8);
+  field.tell(Features(table.data(), 1, 8), Nodes{kNoAnswer});
+  const std::vector<double> doubts = field.doubts(pool, path_of_three(), untold);
+  CHECK(doubts[0] < 0.01 * doubts[2]);
+  CHECK(field.leverages(pool) == std::vector<double>{1, 1, 1});
 }

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <span>
+
 #include "s2learn/common/archive.h"
 #include "s2learn/common/dense.h"
 #include "s2learn/common/types.h"
 
 namespace s2learn {
 
-// Online ridge regression, the model behind every stream sampler (Yang, Zhao, Zheng and Li, 2015,
-// equations 5 to 8). With d features and k outputs:
+// Online ridge regression, the model behind the default on a graph and every stream sampler (Yang,
+// Zhao, Zheng and Li, 2015, equations 5 to 8). With d features and k outputs:
 //
 //   A = diag(prior) + gain·Σ x xᵀ   (d × d)        W = A⁻¹ Σ x yᵀ   (d × k)
 //
@@ -33,6 +35,9 @@ class Ridge {
 
   // Adds the example (x, y), where y is `target` for one output and 0 for the others. O(d² + dk).
   void learn(const double* x, Eigen::Index output, double target);
+
+  // Adds each row with a target of 1 for its output. Rows whose output is negative are left out.
+  void learn_classes(const Features& rows, std::span<const Label> outputs);
 
   // Adds an output whose targets have all been 0.
   void add_output();
