@@ -7,19 +7,19 @@ from types import ModuleType
 # In a checkout this folder hides the installed package, which holds the compiled core.
 __path__ = pkgutil.extend_path(__path__, __name__)
 
-from s2learn.campaign.journal import JournalError
-from s2learn.campaign.sheets import Receipt
+from s2learn.campaign.journal.file import JournalError
 from s2learn.graphs.complexity import CutComplexity, cut_complexity
 from s2learn.graphs.graph import Graph
 from s2learn.graphs.neighbours import knn_graph
 from s2learn.graphs.read import read_graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
-from s2learn.lattice.axes import Integer, Log
-from s2learn.lattice.classifier import LatticeActiveClassifier
-from s2learn.pool.classifier import GraphActiveClassifier
-from s2learn.reopen import load
-from s2learn.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
-from s2learn.stream.selective import SelectiveSampler
+from s2learn.learners.box.axes import Axis, Integer, Log
+from s2learn.learners.box.classifier import LatticeActiveClassifier
+from s2learn.learners.graph.classifier import GraphActiveClassifier
+from s2learn.learners.reopen import load
+from s2learn.learners.sheets import Receipt
+from s2learn.learners.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
+from s2learn.learners.stream.selective import SelectiveSampler
 
 __version__ = "0.1.0"
 
@@ -30,6 +30,7 @@ __all__ = [
     "GPA",
     "OLLGC",
     "SSLGC",
+    "Axis",
     "CutComplexity",
     "Graph",
     "GraphActiveClassifier",

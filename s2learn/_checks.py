@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import psutil
 
+from s2learn._core import MAX_NODES
 from s2learn._types import Seed
 
 
@@ -66,3 +67,11 @@ def check_memory(floats: float, what: str) -> None:
         raise ValueError(
             f"{what} needs about {needed:,.0f} GiB of memory, past the limit of {total:,.0f} here"
         )
+
+
+def check_node_count(nodes: int) -> None:
+    if nodes == 0:
+        raise ValueError("the graph has no nodes")
+    if nodes > MAX_NODES:
+        raise ValueError(f"the graph has {nodes:,} nodes; the limit is {MAX_NODES:,}")
+    check_memory(6 * nodes, f"a graph of {nodes:,} nodes")

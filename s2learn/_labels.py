@@ -1,6 +1,7 @@
 """Users' labels, and the integer codes that stand for them."""
 
 from collections.abc import Iterable, Mapping, Set
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -49,12 +50,36 @@ def label_column(y: Any) -> Column:
     return list(y) if isinstance(y, Iterable) and not isinstance(y, str | bytes) else [y]
 
 
+def label_series(labels: list[Label | None]) -> pd.Series:
+    """Plain labels in their natural dtype: objects, unless all are booleans or all integers."""
+    natural = set(map(type, labels)) in ({bool}, {int})
+    return pd.Series(labels, dtype=None if natural else object)
+
+
+def checked_classes(classes: Any) -> list[Label]:
+    """The argument `classes`, as plain labels in ascending order."""
+    codes, known = Classes().encode(
+        label_column(list(classes) if isinstance(classes, Set) else classes)
+    )
+    if len(known) < 2 or (codes == NO_ANSWER).any():
+        raise ValueError(f"classes must be two or more different labels, not {classes!r}")
+    return sorted(known.labels)
+
+
 class Classes:
     """The classes seen so far. A class's code is its place in the order first seen."""
 
     def __init__(self) -> None:
         self.labels: list[Label] = []
         self._codes: dict[Label | None, int] = {None: NO_ANSWER}
+        self._closed = False
+
+    @classmethod
+    def only(cls, labels: list[Label]) -> "Classes":
+        """These classes, with any other refused."""
+        classes = cls()._extended([*labels])
+        classes._closed = True
+        return classes
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -81,6 +106,8 @@ class Classes:
         return [labels[code] for code in codes.tolist()]
 
     def _extended(self, labels: list[Label | None]) -> "Classes":
+        if self._closed:
+            raise self._refusal(next(label for label in labels if label not in self._codes))
         classes = Classes()
         classes.labels = [x for x in dict.fromkeys([*self.labels, *labels]) if x is not None]
         classes._codes.update({label: code for code, label in enumerate(classes.labels)})
@@ -90,6 +117,12 @@ class Classes:
                 f"labels mix strings and numbers: {by_kind[True]!r} and {by_kind[False]!r}"
             )
         return classes
+
+    def _refusal(self, label: Label | None) -> ValueError:
+        by_text = {str(known).casefold(): known for known in self.labels}
+        near = get_close_matches(str(label).strip().casefold(), by_text, 1, cutoff=0.4)
+        advice = f"; did you mean {by_text[near[0]]!r}?" if near else ""
+        return ValueError(f"the label {label!r} is not in classes={self.labels!s:.200}{advice}")
 
     def order(self) -> Ints:
         """The codes, by ascending label."""

@@ -1,10 +1,12 @@
 import os
+import signal
 from pathlib import Path
 
 import matplotlib
 import pandas as pd
 import pytest
 from hypothesis import settings
+from processes import STOP_SIGNALS
 
 import s2learn
 from s2learn import _core
@@ -12,6 +14,19 @@ from s2learn import _core
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def signals_as_in_a_terminal():
+    """A background job ignores SIGINT and nohup ignores SIGHUP, as their children then do."""
+    for number in STOP_SIGNALS:
+        interrupt = number == signal.SIGINT
+        signal.signal(number, signal.default_int_handler if interrupt else signal.SIG_DFL)
+
+
+@pytest.fixture
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(params=_core.instruction_sets())

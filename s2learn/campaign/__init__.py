@@ -1,1 +1,1 @@
-"""What the learners share: answers and pending asks, the verbs, and the run loop."""
+"""What the learners share: the events, the state that they add up to, the journal and the run."""

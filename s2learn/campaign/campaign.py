@@ -1,168 +1,311 @@
-"""Keeps a ledger and a strategy in step."""
+"""Turns what the user does into events, and keeps the journal, state, model and chooser in step."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias
+import logging
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
-from s2learn._labels import Classes, Column
+from s2learn._labels import Classes, Column, Label
 from s2learn._locked import Locked
 from s2learn._types import Array, Floats, Ints
-from s2learn.campaign.ledger import Ledger, keys_of
-from s2learn.campaign.strategy import Space, Strategy
+from s2learn.campaign.events import (
+    UNASKED,
+    Answered,
+    Asked,
+    Event,
+    Released,
+    Retold,
+    SettingsChanged,
+    Withdrawn,
+)
+from s2learn.campaign.journal.file import Journal, JournalError
+from s2learn.campaign.matching import EarlierCalls, PendingAsks, keys_of, keys_of_answers
+from s2learn.campaign.parts import Chooser, Method, Model, Space
+from s2learn.campaign.state import State
 
-StrategyFactory: TypeAlias = Callable[[Ledger, np.random.Generator, dict[str, int]], Strategy]
-Check: TypeAlias = Callable[[Array, Column, Ledger], None]  # raises if answers contradict a ledger
+logger = logging.getLogger("s2learn")
 
 
 class Campaign(Locked):
-    """A learner's state, and every change to it, in terms of sites that are already checked."""
+    """Every change goes through `commit`. Hold the lock to use the state, model or chooser."""
 
-    def __init__(
-        self, space: Space, make_strategy: StrategyFactory, check: Check, seed: int
-    ) -> None:
+    def __init__(self, space: Space, method: Method, settings: dict[str, Any]) -> None:
         super().__init__()
         self.space = space
-        self.ledger = Ledger(space.no_sites())
-        self._make_strategy = make_strategy
-        self._check = check
-        self._seed = seed
-        self._asks = 0
-        self.inherited = space.no_sites()  # asks that an earlier process left pending
-        self._notes: dict[str, int] = {}
-        self._strategy: Strategy | None = None
+        self.method = method
+        self.journal: Journal | None = None
+        self._model: Model | None = None
+        self._chooser: Chooser | None = None
+        self._budget: int | None = None
+        self._earlier: EarlierCalls | None = None  # what a script that is run again may repeat
+        self._asks_when_opened = 0
+        self._replay([SettingsChanged(settings)])
 
-    @property
-    def strategy(self) -> Strategy:
-        """Built when first needed. Hold the lock while using it."""
-        if self._strategy is None:
-            # A fresh stream, or a rebuilt strategy would draw its first points again.
-            random = np.random.default_rng([self._seed, self._asks])
-            self._strategy = self._make_strategy(self.ledger, random, self._notes)
-        return self._strategy
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"journal": None}
 
-    def prepare(self) -> None:
-        """Build the strategy now, so that its memory is claimed before any answer is paid for."""
-        with self.lock:
-            self._strategy = self.strategy
+    # The record
 
-    def ask(self, limit: int, one_decision: bool = False) -> Array:
-        with self.lock:
-            batches = [self.space.no_sites()]
-            try:
-                while limit > 0:
-                    sites = self.strategy.ask(limit, one_decision)
-                    batches.append(sites)
-                    self.ledger.hold(sites)
-                    self._asks += len(sites)
-                    limit = 0 if one_decision or not len(sites) else limit - len(sites)
-            except BaseException:
-                self.ledger.release(np.concatenate(batches))
-                self._discard_strategy()
-                raise
-            return batches[1] if len(batches) == 2 else np.concatenate(batches)
+    def attach(self, journal: Journal, *, rerun: bool) -> None:
+        """Take up a journal. If `rerun`, the caller may be the script that wrote it, run again."""
+        self.journal = journal
+        self._read(journal)
+        if rerun and self.state.told_count:
+            self._earlier, self._asks_when_opened = EarlierCalls(self.state), self.state.ask_count
 
-    def accept(self, sites: Array, labels: Column) -> None:
-        """Take answers from the user, who unlike the run loop may repeat or contradict others."""
-        with self.lock:
-            self._check(sites, labels, self.ledger)
-            self.tell(sites, labels)
+    def _read(self, journal: Journal) -> None:
+        self._replay(journal.events(self.space))
 
-    def tell(self, sites: Array, labels: Column) -> Ints:
-        """Check the labels, record them and return their codes."""
-        with self.lock:
-            codes, classes = self.ledger.classes.encode(labels)
-            try:
-                self.ledger.append(sites, codes, classes)
-                released = self._end_pending(sites)
-                if self._strategy is not None:
-                    self._strategy.tell(sites, codes)
-                    self._strategy.release(released)
-            except BaseException:
-                self._discard_strategy()
-                raise
-            return codes
-
-    def plan(self, budget: int | None) -> None:
-        with self.lock:
-            if budget is not None or self._strategy is not None:
-                self.strategy.plan(budget)
-
-    def release(self, sites: Array) -> None:
-        with self.lock:
-            released = self._end_pending(sites)
-            if self._strategy is not None:
-                self._strategy.release(released)
-
-    def restart(self, sites: Array, labels: Column) -> None:
-        with self.lock:
-            Classes().encode(labels)
-            self._check(sites, labels, Ledger(self.space.no_sites()))
-            self.ledger = Ledger(self.space.no_sites())
-            self._strategy, self._notes, self._asks = None, {}, 0
-            self.tell(sites, labels)
-
-    def forget(self, sites: Array) -> None:
-        with self.lock:
-            self._keep_only(~_among(keys_of(self.ledger.sites), self._answered_at(sites)))
-
-    def _answered_at(self, sites: Array) -> set[Hashable]:
-        """The keys of the answers that these sites stand for."""
-        told = self.ledger.sites
-        strays = sites[~_among(keys_of(sites), set(keys_of(told)))]
-        places = self.space.stand_ins(strays, told)
-        if (places < 0).any():
-            site = self.space.present_each(strays[places < 0])[0]
-            raise ValueError(f"there is no answer at {site!r} to forget")
-        return {*keys_of(sites), *keys_of(told[places])}
-
-    def _keep_only(self, kept: Array) -> None:
-        self._discard_strategy()
-        self.ledger.keep_only(kept)
+    def _replay(self, events: Sequence[Event]) -> None:
+        state = State(self.space.no_items())
+        for event in events:
+            state.apply(event)
+        self.state, self.pending = state, PendingAsks(self.space, state)
+        self.unfinished = list(state.pending)  # asks that no run is waiting for
+        self._discard_fit()
 
     def claim(self) -> None:
-        """Get ready to write, where other processes could have."""
+        """Become the journal's writer, and catch up with it. Do this before making events."""
+        if self.journal is not None and self.journal.claim() and self.journal.changed_by_others():
+            self._read(self.journal)
+
+    def commit(self, *events: Event) -> None:
+        """Store the events and then apply them: all of them or, if they cannot be stored, none."""
+        state, count = self.state, self.state.told_count
+        ended = [
+            ask
+            for event in events
+            if isinstance(event, Answered | Released)
+            for ask in event.asks
+            if ask in state.pending
+        ]
+        try:
+            if self.journal is not None:
+                self.journal.append(events)
+            for event in events:
+                if isinstance(event, Withdrawn):
+                    self._discard_fit()
+                state.apply(event)
+            self._update_fit(state.told_count - count, ended)
+        except JournalError:
+            raise
+        except BaseException:
+            self._discard_fit()
+            if self.journal is not None:
+                self._read(self.journal)  # the file may be a step ahead
+            raise
 
     def close(self) -> None:
-        """Let go of any file."""
+        with self.lock:
+            if self.journal is not None:
+                self.journal.close()
 
-    def predict_proba(self, sites: Array) -> Floats:
+    # The model and the chooser, which are made when first needed
+
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            self._model = self.method.model(self.state, self._random())
+        return self._model
+
+    @property
+    def chooser(self) -> Chooser:
+        if self._chooser is None:
+            random = self._random(self.state.told_count)
+            self._chooser = self.method.chooser(self.state, random, lambda: self.model)
+            self._chooser.set_budget(self._budget)
+        return self._chooser
+
+    def _random(self, *more: int) -> np.random.Generator:
+        """A stream that differs as the campaign goes on, so that no draw comes round again."""
+        return np.random.default_rng([self.state.settings["seed"], self.state.ask_count, *more])
+
+    def _discard_fit(self) -> None:
+        self._model = self._chooser = None
+
+    def _update_fit(self, added: int, ended: list[int]) -> None:
+        if added:
+            items, codes = self.state.told_items[-added:], self.state.codes[-added:]
+            if self._model is not None:
+                self._model.tell(items, codes)
+            if self._chooser is not None:
+                self._chooser.tell(items, codes)
+        if ended and self._chooser is not None:
+            self._chooser.release(self.state.asked_items(ended))
+
+    def set_budget(self, budget: int | None) -> None:
+        with self.lock:
+            self._budget = budget
+            if self._chooser is not None:
+                self._chooser.set_budget(budget)
+
+    def predict_proba(self, items: Array) -> Floats:
         """One column a class, by ascending label."""
         with self.lock:
             self.require_a_class()
-            return self.strategy.predict_proba(sites)[:, self.ledger.classes.order()]
+            return self.model.predict_proba(items)[:, self.state.classes.order()]
 
-    def predict(self, sites: Array) -> Ints:
-        """The place of each site's likeliest class among the labels in ascending order."""
+    def predict(self, items: Array) -> Ints:
+        """The place of each item's likeliest class among the labels in ascending order."""
         with self.lock:
             self.require_a_class()
-            return self.strategy.predict(sites, self.ledger.classes.order())
+            return self.model.predict(items, self.state.classes.order())
 
     def require_a_class(self) -> None:
-        if not len(self.ledger.classes):
+        if not len(self.state.classes):
             # Imported here because scikit-learn is slow to load.
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError("no answer has given a class yet: call tell or run first")
 
-    def _end_pending(self, sites: Array) -> Array:
-        found = self.ledger.release(sites)
-        if all(found):
-            return sites
-        matched = np.array(found)
-        released: Array = sites[matched]
-        if self.ledger.has_pending:
-            pending = self.ledger.pending
-            places = self.space.stand_ins(sites[~matched], pending)
-            originals = pending[places[places >= 0]]
-            released = np.concatenate([released, originals[self.ledger.release(originals)]])
-        return released
+    # The verbs
 
-    def _discard_strategy(self) -> None:
-        if self._strategy is not None:
-            self._notes = self._strategy.notes()
-        self._strategy = None
+    def ask(self, limit: int, one_decision: bool = False) -> tuple[range, Array]:
+        """The ids and items of up to `limit` new asks."""
+        with self.lock:
+            self.claim()
+            first, batches = self.state.ask_count + 1, []
+            try:
+                while limit > 0:
+                    batches.append(items := self._ask_once(limit, one_decision))
+                    limit = limit - len(items) if len(items) and not one_decision else 0
+            except BaseException:
+                self._discard_fit()
+                self.give_back(range(first, self.state.ask_count + 1))
+                raise
+            ids = range(first, self.state.ask_count + 1)
+            return ids, batches[0] if len(batches) == 1 else self.state.asked_items(ids)
 
+    def _ask_once(self, limit: int, one_decision: bool) -> Array:
+        chooser, first = self.chooser, self.state.ask_count + 1
+        items = chooser.ask(limit, one_decision)
+        events: list[Event] = [Asked(range(first, first + len(items)), items)] if len(items) else []
+        if (checkpoint := chooser.checkpoint()) != self.state.settings.get("checkpoint", {}):
+            events.append(SettingsChanged({"checkpoint": checkpoint}))
+        self.commit(*events)
+        return items
 
-def _among(keys: list[Any], chosen: set[Any]) -> Array:
-    return np.array([key in chosen for key in keys], dtype=bool)
+    def release(self, items: Array | None) -> None:
+        """End the pending asks at these items, or all of them."""
+        with self.lock:
+            self.claim()
+            self._release(self.state.pending if items is None else self.pending.match(items))
+
+    def _release(self, asks: Collection[int]) -> None:
+        if asks := [ask for ask in asks if ask in self.state.pending]:
+            self.commit(Released(asks))
+
+    def give_back(self, asks: Collection[int]) -> None:
+        """Release asks after a failure. If the journal has failed too, the next run takes them."""
+        with self.lock:
+            try:
+                self._release(asks)
+            except JournalError:
+                self.unfinished += asks
+
+    def set_classes(self, allowed: list[Label]) -> None:
+        """Change which labels are allowed. The standing ones must be among them."""
+        if allowed != self.state.settings["classes"]:
+            try:
+                Classes.only(allowed).encode(self.state.classes.labels)
+            except ValueError as error:
+                raise JournalError(f"the journal has other answers: {error}") from None
+            self.commit(SettingsChanged({"classes": allowed}))
+
+    def known_labels(self) -> list[Label]:
+        """The labels that are allowed or, if any is, those that stand."""
+        return self.state.settings["classes"] or self.state.classes.labels
+
+    def checked(self, labels: Column, *, afresh: bool = False) -> list[Label | None]:
+        """Labels in plain form, if they can go with the standing ones or, if `afresh`, alone."""
+        if (allowed := self.state.settings["classes"]) is not None:
+            return Classes.only(allowed).plain(labels)
+        return (Classes() if afresh else self.state.classes).plain(labels)
+
+    def answers(
+        self,
+        items: Array,
+        labels: Sequence[Label | None],
+        asks: Sequence[int],
+        retold: Collection[int] = (),
+    ) -> list[Event]:
+        """The events for one call's new answers, and the earlier ones that it also listed."""
+        call = self.state.call_count + 1
+        events: list[Event] = [Answered(items, labels, asks, [call] * len(items))]
+        if retold:
+            events.append(Retold(list(retold), [call] * len(retold)))
+        return events if len(items) else []
+
+    def tell(self, items: Array, told: Column) -> None:
+        with self.lock:
+            self.claim()
+            labels = self.checked(told)
+            if repeats := self._repeats(items, labels):
+                fresh = [row for row in range(len(items)) if row not in repeats]
+                items, labels = items[fresh], [labels[row] for row in fresh]
+            self.method.check(items, labels, self.state, ())
+            self.commit(*self.answers(items, labels, self.pending.match(items), repeats.values()))
+            if repeats and self._earlier is not None:
+                self._earlier.spend(repeats.values())
+                logger.warning(
+                    "skipped %d answers that repeat an earlier call, and that the journal holds",
+                    len(repeats),
+                )
+
+    def _repeats(self, items: Array, labels: list[Label | None]) -> dict[int, int]:
+        if self._earlier is None:
+            return {}
+        # What answers a pending ask is new, whatever it looks like.
+        keys = [None if key in self.pending else key for key in keys_of(items)]
+        return self._earlier.repeated_by(keys, labels)
+
+    def restart(self, items: Array, told: Column) -> None:
+        """Hold these answers alone, with nothing pending."""
+        with self.lock:
+            self.claim()
+            state, labels = self.state, self.checked(told, afresh=True)
+            held, given = state.ids.tolist(), [*zip(keys_of(items), labels, strict=True)]
+            standing = [*zip(keys_of(state.items), state.labels_of(held), strict=True)]
+            discards = not Counter(standing) <= Counter(given)
+            if (discards or len(given) == len(held)) and self._repeats_the_start(items, labels):
+                self.tell(items, labels)
+                return
+            if discards and self.journal is not None:
+                raise JournalError(
+                    f"{self.journal.path}: fit would discard answers that the journal holds; "
+                    "use tell to add to them, or another journal to start afresh"
+                )
+            self.method.check(items, labels, state, held)
+            # The answers that come first in both stay, with their notes and their asks.
+            same = (repr(a) == repr(b) for a, b in zip(standing, given, strict=False))
+            kept = len(list(takewhile(bool, same)))
+            asks = [UNASKED] * (len(items) - kept)
+            self._discard_fit()
+            self.commit(
+                SettingsChanged({"checkpoint": {}}),
+                Released(list(state.pending)),
+                Withdrawn(held[kept:]),
+                *self.answers(items[kept:], labels[kept:], asks, held[:kept]),
+            )
+
+    def _repeats_the_start(self, items: Array, labels: list[Label | None]) -> bool:
+        """Whether a script that is run again is giving the data with which it began."""
+        fresh = self.state.ask_count == self._asks_when_opened
+        return fresh and 1 in self._repeats(items, labels).values()
+
+    def forget(self, items: Array) -> None:
+        with self.lock:
+            self.claim()
+            state = self.state
+            told = keys_of(state.told_items)
+            # A script that is run again forgets again what is already gone.
+            known = state.items if self.journal is None else state.told_items
+            keys = keys_of_answers(self.space, items, known)
+            answers = [answer for answer, key in enumerate(told, 1) if key in keys]
+            if standing := [answer for answer in answers if answer not in state.withdrawn]:
+                self.commit(Withdrawn(standing))
+            if self._earlier is not None:
+                self._earlier.spend(answers)

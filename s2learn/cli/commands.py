@@ -2,7 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,9 @@ import click
 import pandas as pd
 
 import s2learn
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier
-from s2learn._tables import to_csv
-from s2learn.cli import inputs
-from s2learn.cli.program import Program
+from s2learn import Axis, GraphActiveClassifier, JournalError, LatticeActiveClassifier
+from s2learn.cli import inputs, outputs
+from s2learn.cli.program import Program, RunawayClasses
 
 FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
@@ -30,7 +29,7 @@ class OneLineErrors(click.Group):
             error.show()
             sys.exit(2)
         except click.Abort:
-            message, status = "stopped; every answer so far is in the journal", 130
+            message, status = "stopped", 130
         except click.ClickException as error:
             message, status = error.format_message(), error.exit_code
         except (OSError, ValueError, TypeError, RuntimeError, ImportError, MemoryError) as error:
@@ -71,6 +70,7 @@ def main() -> None:
 @click.option("--metric", type=click.Choice(["euclidean", "cosine"]), default="euclidean")
 @click.option("--method", type=click.Choice(["auto", "s2", "random"]), default="auto")
 @click.option("--noise", type=float, help="The chance that an answer is wrong, if you know it.")
+@click.option("--classes", metavar="A,B,…", help="The only labels allowed. [default: any]")
 @click.option("--resolution", type=POSITIVE, help="Cells along each axis, for the method s2.")
 @click.option("--seed", type=click.IntRange(0), help="Makes the campaign repeatable.")
 def new(journal: Path, **given: Any) -> None:
@@ -79,9 +79,10 @@ def new(journal: Path, **given: Any) -> None:
         raise click.UsageError("give one of --axis, --graph or --features")
     if given["resolution"] and not given["axes"]:
         raise click.UsageError("--resolution goes with --axis")
-    if journal.exists():
+    if _holds_anything(journal):
         raise ValueError(f"{journal}: it exists already")
     options = {"method": given["method"], "noise": given["noise"], "random_state": given["seed"]}
+    options["classes"] = given["classes"] and inputs.parse_classes(given["classes"])
     learner: LatticeActiveClassifier | GraphActiveClassifier
     if given["axes"]:
         bounds = inputs.parse_axes(given["axes"])
@@ -143,7 +144,7 @@ def forget(journal: Path, file: Path | None, skipped: bool) -> None:
         history = learner.history_
         if file is None:
             # A place that was also given a label keeps it.
-            places = list(history.columns[:-1])
+            places = _item_columns(learner)
             unlabelled = (
                 history["label"].isna().groupby([history[name] for name in places], sort=False)
             )
@@ -177,11 +178,8 @@ def status(journal: Path, history: Path | None) -> None:
             click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
             click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
         if history:
-            _write(
-                learner.history_.assign(label=labels.astype(object).where(labels.notna(), "skip")),
-                history,
-                journal,
-            )
+            outputs.check_not_journal(history, journal)
+            outputs.write_history(learner, history)
 
 
 @main.command(short_help="Write predicted labels.")
@@ -211,7 +209,12 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
         chances = learner.predict_proba(X).max(axis=1).round(4)
         # Not "label", so that predictions cannot be told as answers by mistake.
         results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
-        _write(pd.concat([table, results], axis=1), output, journal)
+        table = pd.concat([table, results], axis=1)
+    if output is None:
+        outputs.show(table)
+    else:
+        outputs.check_not_journal(output, journal)
+        outputs.write_predictions(table, output)
 
 
 @main.command("plot")
@@ -228,7 +231,7 @@ def plot_command(
     from s2learn import plot
 
     output = output or journal.with_suffix(".png")
-    _check_output(output, journal)
+    outputs.check_not_journal(output, journal)
     figure = Figure(figsize=(7, 7.4), layout="constrained")
     with _load_with_a_class(journal) as learner:
         if isinstance(learner, LatticeActiveClassifier):
@@ -273,18 +276,43 @@ def run(
     are added at the end. The last line that the program prints is the label. No shell is used.
     """
     with s2learn.load(journal) as learner, ThreadPoolExecutor(jobs) as pool:
-        names = list(learner.history_.columns[:-1])
-        with closing(Program(command, names, learner.classes_.tolist(), timeout)) as oracle:
+        listed = learner.get_params()["classes"]
+        oracle = Program(
+            command,
+            _item_columns(learner),
+            listed or learner.classes_.tolist(),
+            timeout,
+            classes_are_listed=bool(listed),
+        )
+        try:
             learner.run(oracle, executor=pool, batch_size=jobs, **options)
+        except BaseException as error:
+            if len(lost := getattr(error, "unrecorded", ())):
+                click.echo("These answers could not be recorded. Keep them, and tell them later:")
+                outputs.show(outputs.with_skips(lost))
+            if isinstance(error, RunawayClasses):
+                raise ValueError(error) from None
+            raise
         click.echo(f"{journal} holds {_progress(learner)}")
+
+
+def _holds_anything(journal: Path) -> bool:
+    """A `new` that was killed leaves a file, which opening it empties."""
+    if not journal.exists():
+        return False
+    with suppress(JournalError):
+        s2learn.load(journal).close()
+    return journal.stat().st_size > 0
+
+
+def _item_columns(learner: LatticeActiveClassifier | GraphActiveClassifier) -> list[str]:
+    return list(learner.axes_) if isinstance(learner, LatticeActiveClassifier) else ["node"]
 
 
 def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
     if isinstance(learner, GraphActiveClassifier):
         return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
-    return ", ".join(
-        f"{name} from {low:g} to {high:g}" for name, (low, high) in learner.axes_.items()
-    )
+    return ", ".join(f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items())
 
 
 def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
@@ -298,23 +326,3 @@ def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveCl
     if not len(learner.classes_):
         raise ValueError(f"{journal}: it has no labels yet; use ask and tell, or run")
     return learner
-
-
-def _check_output(output: Path, journal: Path) -> None:
-    if output.exists() and output.samefile(journal):
-        raise ValueError(f"{output}: that is the journal; choose another name")
-
-
-def _write(table: Any, output: Path | None, journal: Path) -> None:
-    if output is None:
-        click.echo(to_csv(table).decode("utf-8-sig"), nl=False)
-        return
-    _check_output(output, journal)
-    content = to_csv(table)
-    if output.is_file() and output.read_bytes().splitlines()[:1] not in (
-        [],
-        content.splitlines()[:1],
-    ):
-        raise ValueError(f"{output}: it exists and may hold answers; choose another name")
-    output.write_bytes(content)
-    click.echo(f"Wrote {len(table):,} rows to {output}")

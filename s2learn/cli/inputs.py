@@ -1,16 +1,16 @@
 """What the command reads besides answers: axes, features and points."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from s2learn import Integer, LatticeActiveClassifier, Log
-from s2learn._tables import HEAD, Table, as_ids, folded, naming, read_text
+from s2learn import Axis, LatticeActiveClassifier
+from s2learn._labels import Label
+from s2learn.io.cells import LabelReader
+from s2learn.io.tables import HEAD, Table, as_ids, folded, naming, read_text
 
-AXIS = re.compile(r"(?P<name>.+)=(?P<low>[^:]+)(:(?P<high>[^:]+)(:(?P<scale>log|int))?)?", re.I)
 ID_COLUMNS = ("id", "node", "name")
 MAX_GRID = 1_000_000
 
@@ -18,19 +18,21 @@ MAX_GRID = 1_000_000
 def parse_axes(texts: tuple[str, ...]) -> dict[str, Any]:
     axes: dict[str, Any] = {}
     for text in texts:
-        match = AXIS.fullmatch(text)
-        try:
-            ends = [float(match["low"]), float(match["high"] or match["low"])] if match else []
-        except ValueError:
-            ends = []
-        if not (match and ends):
-            raise ValueError(f"the axis {text!r} is not NAME=LOW:HIGH, with :log or :int if wanted")
-        name = match["name"].strip()
+        name, _, written = (part.strip() for part in text.rpartition("="))
         if name in axes:
             raise ValueError(f"the axis {name!r} is given twice")
-        kinds: dict[str, Any] = {"log": Log, "int": Integer, "": lambda *pair: pair}
-        axes[name] = kinds[(match["scale"] or "").lower()](*ends)
+        try:
+            axes[name] = Axis.parse(written if name else "")
+        except ValueError:
+            raise ValueError(
+                f"the axis {text!r} is not NAME=LOW:HIGH, with :log or :int if wanted"
+            ) from None
     return axes
+
+
+def parse_classes(text: str) -> list[Label | None]:
+    texts = [part.strip() for part in text.split(",") if part.strip()]
+    return list(map(LabelReader([], texts), texts))
 
 
 def read_features(path: Path, id_column: str | None, ignored: tuple[str, ...]) -> Any:
@@ -78,12 +80,9 @@ def read_features(path: Path, id_column: str | None, ignored: tuple[str, ...]) -
 
 
 def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
-    ticks = {}
-    for name, axis in learner.axes_.items():
-        values = (np.geomspace if isinstance(axis, Log) else np.linspace)(
-            *axis, min(count, MAX_GRID + 1)
-        )
-        ticks[name] = np.unique(values.round() if isinstance(axis, Integer) else values)
+    ticks = {
+        name: Axis.of(axis).ticks(min(count, MAX_GRID + 1)) for name, axis in learner.axes_.items()
+    }
     if np.prod([len(values) for values in ticks.values()], dtype=float) > MAX_GRID:
         raise ValueError(
             f"that grid has over {MAX_GRID:,} points; give a smaller --grid, or --points"
@@ -92,5 +91,7 @@ def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
 
 
 def as_table(points: Any, learner: LatticeActiveClassifier) -> Any:
-    whole = {name: int for name, axis in learner.axes_.items() if isinstance(axis, Integer)}
-    return pd.DataFrame(points, columns=list(learner.axes_)).astype(whole)
+    table = pd.DataFrame(points, columns=list(learner.axes_))
+    return pd.DataFrame(
+        {name: Axis.of(axis).typed(table[name].to_numpy()) for name, axis in learner.axes_.items()}
+    )

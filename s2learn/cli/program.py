@@ -1,20 +1,30 @@
 """The user's program as an oracle."""
 
+import os
 import re
 import shutil
 import subprocess
 import threading
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import uuid
+from collections import deque
+from collections.abc import Mapping
+from difflib import get_close_matches
+from queue import SimpleQueue
 from typing import Any
 
 import click
-import psutil
 
 from s2learn._labels import Label
-from s2learn.campaign.cells import LabelReader
+from s2learn._processes import kill_program
+from s2learn.io.cells import LabelReader
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+PLAIN_ARGUMENT = re.compile(r"[\w\-+./\\:=,@{}]*")  # unlike a script, whose braces are its own
+PATIENCE = 20  # calls that each give a new class, at the start of a run
+
+
+class RunawayClasses(BaseException):
+    """Stops the run. It is no failure of one call, so `--on-error skip` must not catch it."""
 
 
 class Program:
@@ -24,86 +34,121 @@ class Program:
         self,
         command: tuple[str, ...],
         names: list[str],
-        classes: Iterable[Label],
+        classes: list[Label],
         timeout: float | None,
+        *,
+        classes_are_listed: bool,
     ) -> None:
         if shutil.which(command[0]) is None:
             raise ValueError(f"the program {command[0]!r} was not found, or may not be run")
-        used = {name for word in command[1:] for name in PLACEHOLDER.findall(word)}
-        for word in command[1:]:
-            stray = re.fullmatch(r"(-[\w-]+=)?\{(\w+)\}", word)
-            if stray and stray[2] not in names:
-                raise ValueError(f"{word} names none of {', '.join(names)}")
-        appended = [] if used & set(names) else [f"{{{name}}}" for name in names]
-        self._program, self._arguments = command[0], [*command[1:], *appended]
+        self._program, self._arguments = command[0], _with_placeholders(command[1:], names)
         self._names = names
         self._timeout = timeout
+        self._seen = set(classes)
         self._read_label = LabelReader(classes)
         self._lock = threading.Lock()
-        self._running: set[int] = set()
+        self._novel: list[Label] | None = None if classes_are_listed else []  # until one repeats
 
-    def __call__(self, site: Any) -> Label | None:
-        row = (
-            site.values()
-            if isinstance(site, Mapping)
-            else [site]
-            if self._names == ["node"]
-            else site.tolist()
-        )
+    def __call__(self, item: Any) -> Label | None:
+        if (novel := self._novel) is not None and len(novel) >= PATIENCE:
+            raise RunawayClasses(
+                f"{self._program}'s first {PATIENCE} calls each gave a new class, such as "
+                f"{novel[0]!r} and {novel[1]!r}; the label must be the last line that it prints. "
+                "They are recorded, so forget them or, if they really are classes, run again"
+            )
+        if isinstance(item, Mapping):
+            row = list(item.values())
+        else:
+            row = [item] if self._names == ["node"] else item.tolist()
         values = dict(zip(self._names, map(str, row), strict=True))
-        words = [
-            PLACEHOLDER.sub(lambda m: values.get(m[1], m[0]), word) for word in self._arguments
-        ]
+        words = [PLACEHOLDER.sub(lambda m: values.get(m[1], m[0]), w) for w in self._arguments]
         where = ", ".join(f"{name}={value}" for name, value in values.items())
-        status, output, complaints = self._execute(words)
+        status, line, complaint = self._execute(words)
         if status is None:
             raise RuntimeError(f"{self._program} took over {self._timeout:g} s at {where}")
         if status != 0:
-            said = _last_line(complaints)
+            said = complaint.decode(errors="replace")
             raise RuntimeError(
                 f"{self._program} exited with status {status} at {where}" + (said and f": {said}")
             )
-        if not (text := _last_line(output)):
+        if not line:
             raise RuntimeError(f"{self._program} printed no label at {where}")
+        try:
+            return self._label(line.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise RuntimeError(
+                f"{self._program} at {where}: the label {line!r} is not UTF-8 text"
+            ) from None
+        except ValueError as error:
+            raise RuntimeError(f"{self._program} at {where}: {error}") from None
+
+    def _label(self, text: str) -> Label | None:
         with self._lock:
-            try:
-                return self._read_label(text)
-            except ValueError as error:
-                raise RuntimeError(f"{self._program} at {where}: {error}") from None
+            label = self._read_label(text)
+            if label in self._seen:
+                self._novel = None
+            elif label is not None and self._novel is not None:
+                self._seen.add(label)
+                self._novel.append(label)
+            return label
 
-    def _execute(self, words: list[str]) -> tuple[int | None, str, str]:
-        # In a session of its own, it is spared the Ctrl-C that asks the run to finish its calls.
-        with subprocess.Popen(
-            [self._program, *words],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors="replace",
-            start_new_session=True,
-        ) as process:
-            self._running.add(process.pid)
+    def _execute(self, words: list[str]) -> tuple[int | None, bytes, bytes]:
+        """The exit status, or None if it timed out, and the last lines of output and of errors."""
+        with _Output() as output, _Output() as errors:
+            program = subprocess.Popen(
+                [self._program, *words],
+                stdin=subprocess.DEVNULL,
+                stdout=output.descriptor,
+                stderr=errors.descriptor,
+            )
             try:
-                output, complaints = process.communicate(timeout=self._timeout)
+                return program.wait(self._timeout), output.last_line(), errors.last_line()
             except subprocess.TimeoutExpired:
-                _kill(process.pid)
-                return None, "", ""
-            finally:
-                self._running.discard(process.pid)
-            return process.returncode, output, complaints
-
-    def close(self) -> None:
-        """Stop the calls that the run has abandoned."""
-        for pid in list(self._running):
-            _kill(pid)
+                kill_program(program)
+                program.wait()
+                return None, b"", b""
 
 
-def _kill(pid: int) -> None:
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(pid)
-        for process in [parent, *parent.children(recursive=True)]:
-            process.kill()
+class _Output:
+    """A pipe that can be read to the program's end, though what it left running keeps it open."""
+
+    def __init__(self) -> None:
+        source, self.descriptor = os.pipe()
+        self._mark = f"{uuid.uuid4()}\n".encode()
+        self._tails: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=self._read, args=[source], daemon=True).start()
+
+    def _read(self, source: int) -> None:
+        lines: deque[bytes] = deque(maxlen=4)  # the very last may only reset the colour
+        with open(source, "rb") as pipe:
+            for line in pipe:
+                if line == self._mark:
+                    self._tails.put(b"".join(lines))
+                elif line.strip():
+                    lines.append(line)
+
+    def last_line(self) -> bytes:
+        os.write(self.descriptor, b"\n" + self._mark)
+        # Latin-1 maps bytes to text one for one, so that only the label need be UTF-8.
+        plain = click.unstyle(self._tails.get().decode("latin-1")).encode("latin-1")
+        return (plain.strip().splitlines() or [b""])[-1].strip()
+
+    def __enter__(self) -> "_Output":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self.descriptor)
 
 
-def _last_line(output: str) -> str:
-    return click.unstyle(output).strip().rpartition("\n")[2].strip()
+def _with_placeholders(arguments: tuple[str, ...], names: list[str]) -> list[str]:
+    """The arguments, checked for misspelt names. If they name none, all are added at the end."""
+    for word in arguments:
+        for name in re.findall(r"(?<!\$)\{(\w[\w -]*)\}", word):
+            alike = get_close_matches(name.lower(), [known.lower() for known in names], cutoff=0.7)
+            if name not in names and (alike or PLAIN_ARGUMENT.fullmatch(word)):
+                raise ValueError(
+                    f"{{{name}}} names none of {', '.join(names)}; if the braces are meant for the "
+                    "program, call it from a script"
+                )
+    used = {name for word in arguments for name in PLACEHOLDER.findall(word)}
+    return [*arguments, *([] if used & set(names) else [f"{{{name}}}" for name in names])]

@@ -1,7 +1,6 @@
 """Turns each kind of graph that users bring into node ids and a symmetric CSR matrix."""
 
 import os
-import re
 import sys
 from collections.abc import Hashable
 from typing import Any
@@ -10,12 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from s2learn._checks import check_memory
-from s2learn._core import MAX_NODES
+from s2learn._checks import check_node_count
 from s2learn._types import Array, Floats, Ints
-
-END_COLUMNS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
-ROW_NUMBER_COLUMNS = ("", "index", "unnamed: 0")  # as pandas saves and restores its index
+from s2learn.io.edge_list import end_columns
 
 
 def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
@@ -41,14 +37,6 @@ def renamed(adjacency: Any, ids: Any) -> tuple[Array, Any]:
     return nodes, adjacency[order][:, order].sorted_indices()
 
 
-def check_size(nodes: int) -> None:
-    if nodes == 0:
-        raise ValueError("the graph has no nodes")
-    if nodes > MAX_NODES:
-        raise ValueError(f"the graph has {nodes:,} nodes; the limit is {MAX_NODES:,}")
-    check_memory(6 * nodes, f"a graph of {nodes:,} nodes")
-
-
 def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
     if not sparse.issparse(matrix):
         kind = type(matrix).__name__
@@ -65,7 +53,7 @@ def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
         )
     if matrix.dtype.kind not in "biuf":
         raise ValueError(f"weights must be real numbers, not {matrix.dtype}")
-    check_size(matrix.shape[0])
+    check_node_count(matrix.shape[0])
     if matrix.dtype == np.float16:
         matrix = matrix.astype(float)
     entries = sparse.coo_array(matrix)
@@ -75,7 +63,7 @@ def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
 
 
 def _from_networkx(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
-    check_size(len(graph))
+    check_node_count(len(graph))
     first_seen = {node: position for position, node in enumerate(graph)}
     nodes, rank = _ordered(np.fromiter(first_seen, dtype=object))
     edges = list(graph.edges(data=True))
@@ -108,26 +96,12 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
     ends, ids = pd.factorize(
         np.column_stack([source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype)]).ravel()
     )
-    check_size(len(ids))
+    check_node_count(len(ids))
     if ids.dtype.kind == "f" and (ids % 1).any():
         raise ValueError("the table's nodes are fractions; if it holds features, use knn_graph")
     nodes, rank = _ordered(ids)
     weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
     return nodes, _adjacency(nodes, rank[ends[::2]], rank[ends[1::2]], weights)
-
-
-def end_columns(names: list[str]) -> list[int]:
-    stems = [re.sub(r"[ _]?(id|node|name)$", "", name) for name in names]
-    for pair in END_COLUMNS:
-        for forms in (names, stems):
-            if set(pair) <= set(forms):
-                return [forms.index(name) for name in pair]
-    others = [column for column, name in enumerate(names) if name != "weight"]
-    if len(others) > 2 and names[0] in ROW_NUMBER_COLUMNS:
-        del others[0]
-    if len(others) < 2:
-        raise ValueError("a table of edges needs two columns of nodes, such as source and target")
-    return others[:2]
 
 
 def _ordered(ids: Array) -> tuple[Array, Ints]:

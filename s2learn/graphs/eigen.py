@@ -1,6 +1,5 @@
 """The lowest eigenpairs of one connected graph's Laplacian."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -9,6 +8,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from s2learn._types import Floats
+from s2learn.graphs.chebyshev import ChebyshevFilter
 from s2learn.graphs.linear import Solver, factorise
 
 DENSE_SIZE = 600
@@ -109,20 +109,12 @@ class Laplacian:
         Each Lanczos step then does the work of many, for one orthogonalisation.
         """
         low = min(1.05 * cutoff, 0.9 * self._top)
-        centre, radius = (self._top + low) / 2, (self._top - low) / 2
-        doubled = (2 / radius * (centre * sparse.eye_array(self._size) - self._matrix)).tocsr()
+        chebyshev = ChebyshevFilter(near=low, far=self._top)
         # Its range stays within 10⁴, so that rounding does not swamp the last wanted vectors.
-        degree = min(int(math.acosh(1e4) / max(math.acosh(centre / radius), 1e-9)), MAX_DEGREE)
-        degree = degree if low > cutoff else 1
-
-        def apply(vector: Floats) -> Floats:
-            before, now = vector, doubled @ vector / 2
-            for _ in range(degree - 1):
-                before, now = now, doubled @ now - before
-            # Lifted clear of zero, which is where the vectors already found are sent.
-            return np.asarray(now + 2 * vector)
-
-        return apply
+        degree = min(chebyshev.degree_for(1e4, peak=0), MAX_DEGREE) if low > cutoff else 1
+        filtered = chebyshev.of(self._matrix, degree)
+        # Lifted clear of zero, which is where the vectors already found are sent.
+        return lambda vector: filtered(vector) + 2 * vector
 
     def _dominant(
         self, operator: Solver, count: int, known: Floats, random: np.random.Generator, tol: float

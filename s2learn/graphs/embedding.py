@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from s2learn._types import Floats, Ints
+from s2learn.graphs.chebyshev import ChebyshevFilter
 from s2learn.graphs.spectrum import spectral_basis
 
 RANK = 200
@@ -82,27 +83,15 @@ def _smoothest(adjacency: Any, rank: int) -> tuple[Floats, Floats]:
     most_degree = max(int(ROUND_WORK / (walk.nnz * vectors.shape[1])), 8)
     edge = 0.5  # the walk's eigenvalues below this are damped
     for _ in range(ROUNDS):
-        # As sharp a filter as single precision can hold.
-        degree = int(math.acosh(3e3) / math.acosh((3 - edge) / (1 + edge)))
+        chebyshev = ChebyshevFilter(near=edge, far=-1)
+        degree = chebyshev.degree_for(3e3, peak=1)  # as sharp as single precision can hold
         if degree > 3 * most_degree and size > 20 * EXACT_SIZE:
             return _from_coarse_graph(weights, rank, random)
-        vectors = _filtered(walk, vectors, edge, int(np.clip(degree, 1, most_degree)))
+        vectors = chebyshev.of(walk, int(np.clip(degree, 1, most_degree)))(vectors)
         vectors = linalg.qr(vectors, mode="economic", overwrite_a=True, check_finite=False)[0]
         values, rotation = np.linalg.eigh(-vectors.T @ (walk @ vectors))
         vectors, edge = vectors @ rotation, float(np.clip(-values[-1], -0.5, 1 - 1e-6))
     return 1 + values[:rank].astype(float), vectors[:, :rank]
-
-
-def _filtered(walk: Any, vectors: Floats, edge: float, degree: int) -> Floats:
-    """Apply the Chebyshev polynomial that stays within ±1 on [−1, edge]."""
-    identity = sparse.eye_array(walk.shape[0], dtype="f4")
-    doubled = ((4 * walk + 2 * (1 - edge) * identity) / (1 + edge)).astype("f4").tocsr()
-    before, now = vectors, doubled @ vectors / 2
-    for _ in range(degree - 1):
-        following = doubled @ now
-        following -= before
-        before, now = now, following
-    return np.asarray(now)
 
 
 def _from_coarse_graph(

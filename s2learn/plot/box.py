@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 
-from s2learn import Integer, LatticeActiveClassifier
+from s2learn import LatticeActiveClassifier
 from s2learn._types import Floats, Ints
 from s2learn.plot import style
 from s2learn.plot.view import View, call_on
@@ -181,9 +181,8 @@ def _outline(ax: Axes, x: Floats, y: Floats, codes: Ints, name: str, dashes: str
 def _draw_cells(ax: Axes, view: View, places: Floats) -> None:
     walls = []
     for name in view.shown:
-        low, high = axis = view.bounds[name]
         count = view.learner.resolution_ or 1
-        count = min(count, int(high - low + 1)) if isinstance(axis, Integer) else count
+        count = min(count, view.bounds[name].levels or count)
         walls.append(view.position(name, np.linspace(0, 1, count + 1)))
     asked = np.histogram2d(places[:, 0], places[:, 1], bins=walls)[0].T
     cells = np.ma.masked_where(asked == 0, asked)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from s2learn import Integer, LatticeActiveClassifier, Log
+from s2learn import Axis, LatticeActiveClassifier
 from s2learn._types import Array, Floats
 from s2learn.plot.style import plain
 
@@ -27,8 +27,8 @@ class View:
         if not isinstance(learner, LatticeActiveClassifier):
             raise TypeError("this draws a LatticeActiveClassifier; for a graph, use plot.graph")
         self.learner = learner
-        self.bounds = learner.axes_
-        self.free = [name for name, (low, high) in self.bounds.items() if low < high]
+        self.bounds = {name: Axis.of(axis) for name, axis in learner.axes_.items()}
+        self.free = [name for name, axis in self.bounds.items() if axis.varies]
         given = {self.name(axis): value for axis, value in (at or {}).items()}
         unheld = [name for name in self.free if name not in given]
         self.shown = unheld[:2] if axes is None else [self.name(axis) for axis in axes]
@@ -45,28 +45,14 @@ class View:
             raise ValueError(f"unknown axis {axis!r}; the axes are {names}")
         return str(axis)
 
-    def _ends(self, name: str) -> tuple[float, float]:
-        low, high = axis = self.bounds[name]
-        return (low - 0.5, high + 0.5) if isinstance(axis, Integer) else (low, high)
-
     def position(self, name: str, share: Any) -> Floats:
         """The place this share of the way along an axis."""
-        low, high = self._ends(name)
-        if isinstance(self.bounds[name], Log):
-            return np.asarray(low * (high / low) ** share)
-        return np.asarray(low + (high - low) * share)
+        return np.asarray(self.bounds[name].from_unit(share))
 
     def value(self, name: str, share: Any) -> Floats:
         """Likewise, but a value that the axis can take."""
-        place = self.position(name, share)
-        whole = isinstance(self.bounds[name], Integer)
-        return np.asarray(np.clip(np.round(place) if whole else place, *self.bounds[name]))
-
-    def share(self, name: str, values: Any) -> Floats:
-        low, high = self._ends(name)
-        if isinstance(self.bounds[name], Log):
-            return np.asarray(np.log(values / low) / np.log(high / low))
-        return np.asarray((values - low) / (high - low))
+        axis = self.bounds[name]
+        return np.asarray(np.clip(axis.snap(self.position(name, share)), axis.low, axis.high))
 
     def project(self, points: Floats) -> tuple[Floats, Array]:
         """Where points fall in the picture, and which of them are near its plane."""
@@ -75,7 +61,8 @@ class View:
         resolution = self.learner.resolution_
         slab = 0.5001 / resolution if resolution else SLAB
         for name in self.held.keys() & self.free:
-            near &= abs(self.share(name, column[name]) - self.share(name, self.held[name])) <= slab
+            axis = self.bounds[name]
+            near &= abs(axis.to_unit(column[name]) - axis.to_unit(self.held[name])) <= slab
         shown = [column[name] for name in self.shown] + [np.full(len(points), 0.5)]
         return np.column_stack(shown[:2]), near
 
@@ -88,23 +75,22 @@ class View:
         table = pd.DataFrame(mesh | self.held)[list(self.bounds)]
         if not isinstance(self.learner.bounds_, dict):
             return ticks[0], ticks[1], table.to_numpy()
-        whole = {name: int for name, axis in self.bounds.items() if isinstance(axis, Integer)}
-        return ticks[0], ticks[1], table.astype(whole)
+        typed = {name: axis.typed(table[name].to_numpy()) for name, axis in self.bounds.items()}
+        return ticks[0], ticks[1], pd.DataFrame(typed)
 
     def frame(self, ax: Axes) -> None:
         """Set the Axes' scales, limits and names."""
         for name, letter in zip(self.shown, "xy", strict=False):
-            scale = "log" if isinstance(self.bounds[name], Log) else "linear"
-            ax.set(**{f"{letter}scale": scale, f"{letter}label": plain(name)})
-            ax.set(**{f"{letter}lim": self._ends(name)})
-            axis, (low, high) = getattr(ax, f"{letter}axis"), self.bounds[name]
-            if isinstance(self.bounds[name], Integer):
-                axis.set_major_locator(MaxNLocator("auto", integer=True))
-            elif scale == "log" and high / low < 1000:
+            axis, drawn = self.bounds[name], getattr(ax, f"{letter}axis")
+            ax.set(**{f"{letter}scale": axis.scale, f"{letter}label": plain(name)})
+            ax.set(**{f"{letter}lim": axis.extent})
+            if axis.levels:
+                drawn.set_major_locator(MaxNLocator("auto", integer=True))
+            elif axis.scale == "log" and axis.high / axis.low < 1000:
                 # Matplotlib's own labels collide on a short log axis.
-                axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-                axis.set_major_formatter("{x:g}")
-                axis.set_minor_formatter(NullFormatter())
+                drawn.set_major_locator(LogLocator(subs=(1, 2, 5)))
+                drawn.set_major_formatter("{x:g}")
+                drawn.set_minor_formatter(NullFormatter())
         if len(self.shown) == 1:
             ax.set(ylim=(0, 1), yticks=[])
         ax.set_box_aspect(1 if len(self.shown) == 2 else 0.15)

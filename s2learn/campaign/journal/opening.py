@@ -1,0 +1,42 @@
+"""Creates a journal, or resumes one that has the same settings."""
+
+from pathlib import Path
+from typing import Any
+
+from s2learn.campaign.journal.file import Journal, JournalError
+from s2learn.campaign.journal.graph import StoredGraph
+
+FREE = ("seed", "classes")  # settings that need not match the file's
+
+
+def open_for_writing(path: Path, settings: dict[str, Any], graph: StoredGraph | None) -> Journal:
+    journal = Journal(path, create=True)
+    try:
+        if journal.is_new:
+            journal.claim()
+        # Another process may have created it before the claim.
+        if journal.is_new:
+            with journal.creating(settings) as db:
+                if graph:
+                    graph.write(db)
+        else:
+            _check_agreement(journal, settings, graph)
+        journal.claim()
+    except BaseException:
+        journal.discard_if_empty()
+        raise
+    return journal
+
+
+def _check_agreement(journal: Journal, settings: dict[str, Any], graph: StoredGraph | None) -> None:
+    stored = journal.settings()
+    advice = "give the same settings, reopen it with s2learn.load, or use another file"
+    for name, value in sorted(settings.items(), key=lambda pair: pair[0] != "kind"):
+        free = name in FREE or (name == "random_state" and None in (value, stored.get(name)))
+        if not free and stored.get(name) != value:
+            raise JournalError(
+                f"{journal.path}: the journal has {name}={stored.get(name)!r}, "
+                f"not {value!r}; {advice}"
+            )
+    if graph and not graph.matches(StoredGraph.read(journal)):
+        raise JournalError(f"{journal.path}: the journal has a different graph; {advice}")

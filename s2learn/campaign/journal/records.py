@@ -1,0 +1,91 @@
+"""Events as rows of plain data, and back."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from s2learn._labels import as_label
+from s2learn.campaign import events
+from s2learn.campaign.events import Event
+from s2learn.campaign.parts import Space
+
+Record: TypeAlias = tuple[str, dict[str, Any]]  # an event's kind, and its fields
+
+# Each kind refers only to those above it.
+KINDS: dict[str, Any] = {
+    "settings": events.SettingsChanged,
+    "asked": events.Asked,
+    "answered": events.Answered,
+    "retold": events.Retold,
+    "noted": events.Noted,
+    "released": events.Released,
+    "withdrawn": events.Withdrawn,
+}
+NAMES = {event_type: name for name, event_type in KINDS.items()}
+
+
+def to_record(event: Event) -> Record:
+    if isinstance(event, events.SettingsChanged):
+        return "settings", event.settings
+    columns = {field.name: getattr(event, field.name) for field in fields(event)}
+    return NAMES[type(event)], {
+        name: column.tolist() if isinstance(column, np.ndarray) else list(column)
+        for name, column in columns.items()
+    }
+
+
+def to_events(records: Iterable[Record], space: Space) -> list[Event]:
+    """One event of each kind, which together have the effect of all the records.
+
+    No event undoes an earlier one of another kind, so only the order within a kind matters. A few
+    long events replay far faster than many short ones.
+    """
+    by_kind = defaultdict(list)
+    for kind, data in records:
+        by_kind[kind].append(data)
+    if unknown := by_kind.keys() - KINDS.keys():
+        raise ValueError(f"it has an event of the unknown kind {min(unknown)!r}")
+    settings = {name: value for data in by_kind.pop("settings") for name, value in data.items()}
+    joined = [_joined(KINDS[kind], by_kind[kind], space) for kind in KINDS if kind in by_kind]
+    _check_ids(joined)
+    return [events.SettingsChanged(settings), *joined]
+
+
+def _joined(event_type: Any, parts: list[dict[str, Any]], space: Space) -> Any:
+    names = set(chain.from_iterable(parts))
+    columns: Any = {name: [value for part in parts for value in part[name]] for name in names}
+    if len(set(map(len, columns.values()))) != 1:
+        raise ValueError(f"the fields of its {NAMES[event_type]} events differ in length")
+    if "items" in columns:
+        none = space.no_items()
+        items = np.array(columns["items"], dtype=none.dtype)
+        columns["items"] = items = items.reshape(len(items), *none.shape[1:])
+        if not space.holds(items):
+            raise ValueError("it has a point or node that is not in its space")
+    if "labels" in columns:
+        columns["labels"] = list(map(as_label, columns["labels"]))
+    return event_type(**columns)
+
+
+def _check_ids(joined: list[Any]) -> None:
+    counts = {"asks": 0, "answers": 0}
+    for event in joined:
+        if isinstance(event, events.Asked):
+            counts["asks"] = len(event.ids)
+            if event.ids != list(range(1, len(event.ids) + 1)):
+                raise ValueError("its asks are not numbered in order")
+        if isinstance(event, events.Answered):
+            counts["answers"] = len(event.items)
+        for name, least in (("asks", events.UNASKED), ("answers", 1)):
+            if not all(least <= number <= counts[name] for number in getattr(event, name, ())):
+                raise ValueError(f"an event refers to {name} that it does not have")
+
+
+def from_json(texts: Iterable[str]) -> list[Any]:
+    """Many values in one call of the parser."""
+    return list(json.loads(f"[{','.join(texts)}]"))

@@ -1,0 +1,1 @@
+"""Users' files as DataFrames and matrices, and back. Nothing here knows a learner."""

@@ -1,0 +1,1 @@
+"""The public learners, each with its space, models and choosers."""

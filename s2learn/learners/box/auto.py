@@ -1,0 +1,65 @@
+"""The default method in a box: local Gaussian processes that trace the boundary."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from s2learn import _core
+from s2learn._types import Array, Floats, Ints
+from s2learn.campaign.parts import Chooser, Model
+from s2learn.campaign.state import State
+from s2learn.learners.box.space import Box
+
+
+class LocalFits(Model):
+    def __init__(self, box: Box, noise: float | None, state: State) -> None:
+        self.box = box
+        self.core = _core.BoxModel(box.steps, -1 if noise is None else noise)
+        self._state = state
+        self.tell(state.items, state.codes)
+
+    def tell(self, items: Array, codes: Ints) -> None:
+        self.core.tell(self.box.to_unit(items), codes)
+
+    def predict(self, items: Array, order: Ints) -> Ints:
+        return np.asarray(np.argsort(order)[self.core.predict(self.box.to_unit(items))])
+
+    def predict_proba(self, items: Array) -> Floats:
+        return self.core.chances(self.box.to_unit(items))
+
+    def cut_edges(self) -> Array:
+        """Pairs of differing answers with no other answer in the ball that they span."""
+        items, codes = self._state.labelled()
+        if len(items) < 2:
+            return np.empty((0, 2, items.shape[1]))
+        points = self.box.to_unit(items)
+        tree = KDTree(points)
+        near = tree.query(points, k=min(len(points), 4 * self.box.dimension + 1))[1]
+        rows, ranks = np.nonzero(codes[near] != codes[:, None])
+        pairs = np.unique(np.sort(np.column_stack([rows, near[rows, ranks]])), axis=0)
+        ends = points[pairs]
+        radii = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1) / 2
+        return np.asarray(items[pairs[tree.query(ends.mean(axis=1))[0] >= radii * (1 - 1e-9)]])
+
+
+class BoundaryChooser(Chooser):
+    """Asks where an answer should put the most volume right, and sometimes far from all others."""
+
+    def __init__(self, model: LocalFits, state: State, random: np.random.Generator) -> None:
+        self._box = model.box
+        self._model = model.core
+        self._core = _core.BoxChooser(model.core, int(random.integers(2**63)))
+        # Of earlier data, take half to have been spread about the box.
+        self._core.explored = state.settings.get("checkpoint", {}).get("explored", len(state) // 2)
+        self._core.hold(self._box.to_unit(state.pending_items))
+
+    def ask(self, limit: int, one_decision: bool) -> Array:
+        return self._box.from_unit(self._core.ask(self._model, 1 if one_decision else limit))
+
+    def tell(self, items: Array, codes: Ints) -> None:
+        self._core.update(self._model)
+
+    def release(self, items: Array) -> None:
+        self._core.release(self._box.to_unit(items))
+
+    def checkpoint(self) -> dict[str, int]:
+        return {"explored": self._core.explored}

@@ -1,0 +1,96 @@
+"""The passive baseline: uniform points, and the vote of the nearest answers."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from s2learn._types import Array, Floats, Ints
+from s2learn.campaign.matching import keys_of
+from s2learn.campaign.parts import Chooser, Model
+from s2learn.campaign.state import State
+from s2learn.learners.box.space import Box
+
+NEIGHBOUR_COUNTS = (1, 3, 5, 9, 15, 25, 41, 65, 101, 161)
+LEAP = 0x9E3779B97F4A7C15  # draws; odd, since strides of a power of two give related numbers
+
+
+class UniformChooser(Chooser):
+    def __init__(
+        self, box: Box, noise: float | None, state: State, random: np.random.Generator
+    ) -> None:
+        self._box = box
+        self._noise = noise
+        self._state = state
+        self._random = random
+
+    def ask(self, limit: int, one_decision: bool) -> Array:
+        count = 1 if one_decision else limit
+        if not self._box.steps.all():
+            return self._draw(count)
+        used = self._state.pending_items
+        used = used if self._noise else np.concatenate([used, self._state.items])
+        taken = set(keys_of(used))
+        total = float(np.prod(self._box.steps, dtype=float))
+        while len(taken) < total:
+            items = self._draw(int(2 * count * total / (total - len(taken))) % 2**22 + 1)
+            rows = {key: row for row, key in enumerate(keys_of(items)) if key not in taken}
+            if rows:
+                return np.asarray(items[list(rows.values())[:count]])
+        return self._box.no_items()
+
+    def _draw(self, count: int) -> Floats:
+        return self._box.from_unit(self._random.random((count, self._box.dimension)))
+
+    def tell(self, items: Array, codes: Ints) -> None:
+        # They may be what an earlier campaign drew with this seed, so leap to a fresh stretch.
+        self._random.bit_generator.advance(len(items) * LEAP)  # type: ignore[attr-defined]
+
+
+class NearestAnswers(Model):
+    def __init__(self, box: Box, noise: float | None, state: State) -> None:
+        self._box = box
+        self._noise = noise
+        self._state = state
+        self._vote: NeighbourVote | None = None
+
+    def tell(self, items: Array, codes: Ints) -> None:
+        self._vote = None
+
+    def predict_proba(self, items: Array) -> Floats:
+        if self._vote is None:
+            self._vote = NeighbourVote(self._box, *self._state.labelled(), exact=self._noise == 0)
+        return self._vote.shares(items)
+
+    def cut_edges(self) -> Array:
+        return np.empty((0, 2, len(self._box.names)))
+
+
+class NeighbourVote:
+    """k nearest neighbours, with the k that best predicts each answer from the others."""
+
+    def __init__(self, box: Box, items: Floats, codes: Ints, *, exact: bool) -> None:
+        self._box = box
+        points = box.to_unit(items)
+        self._tree = KDTree(points)
+        self._codes = codes
+        self._class_count = codes.max() + 1
+        self._count = 1
+        counts = [k for k in NEIGHBOUR_COUNTS if k < len(points) / 4]
+        if counts and not exact:
+            trial = slice(0, 20_000)
+            others = self._neighbours(points[trial], counts[-1] + 1)[:, 1:]
+            right = [np.sum(self._tally(others[:, :k]).argmax(1) == codes[trial]) for k in counts]
+            self._count = counts[int(np.argmax(right))]
+
+    def winners(self, items: Floats) -> Ints:
+        return np.asarray(self.shares(items).argmax(axis=1))
+
+    def shares(self, items: Floats) -> Floats:
+        points = self._box.to_unit(items)
+        chunks = np.array_split(points, len(points) * self._count // 2**22 + 1)
+        return np.concatenate([self._tally(self._neighbours(x, self._count)) for x in chunks])
+
+    def _neighbours(self, points: Floats, count: int) -> Ints:
+        return np.asarray(self._codes[self._tree.query(points, k=range(1, count + 1))[1]])
+
+    def _tally(self, codes: Ints) -> Floats:
+        return np.column_stack([(codes == code).mean(axis=1) for code in range(self._class_count)])

@@ -1,0 +1,356 @@
+"""The verbs that every learner has."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from s2learn._checks import draw_seed, number_in, one_of, whole_number
+from s2learn._labels import NO_ANSWER, Column, checked_classes, label_series
+from s2learn._types import Array, FilePath, Floats, Seed
+from s2learn.campaign.campaign import Campaign
+from s2learn.campaign.journal.file import Journal
+from s2learn.campaign.journal.graph import StoredGraph
+from s2learn.campaign.journal.opening import open_for_writing
+from s2learn.campaign.parts import Method, Space
+from s2learn.campaign.run.calls import Oracle
+from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
+from s2learn.campaign.run.parallel import ParallelRun
+from s2learn.io.tables import naming, read_with_header, to_csv
+from s2learn.learners.estimator import Estimator
+from s2learn.learners.notes import with_notes
+from s2learn.learners.sheets import FilledSheet, ItemColumns, Receipt, blank_sheet
+
+METHODS = ("auto", "s2", "random")
+
+
+def common_settings(
+    method: str, noise: float | None, classes: Any, random_state: Seed
+) -> dict[str, Any]:
+    """The arguments that every learner has, checked, as a journal stores them."""
+    return {
+        "method": one_of(method, "method", METHODS),
+        "noise": None if noise is None else number_in(noise, "noise", "[0, 0.5)"),
+        "classes": None if classes is None else checked_classes(classes),
+        "seed": draw_seed(random_state),
+        "random_state": int(random_state) if isinstance(random_state, Integral) else None,
+    }
+
+
+class ActiveClassifier(Estimator):
+    """Says what it wants to know, is told answers, and predicts.
+
+    Throughout, `X` is points for a lattice learner and nodes for a graph learner.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        columns: ItemColumns,
+        method: Method,
+        settings: dict[str, Any],
+        params: dict[str, Any],
+    ) -> None:
+        self._space = space
+        self._columns = columns
+        self._campaign = Campaign(space, method, settings)
+        self._params = params
+
+    def _keep_journal(self, path: FilePath, graph: StoredGraph | None = None) -> None:
+        settings = self._campaign.state.settings
+        journal = open_for_writing(Path(path), settings, graph)
+        try:
+            self._campaign.attach(journal, rerun=True)
+            if settings["classes"] is not None:
+                self._campaign.set_classes(settings["classes"])
+        except BaseException:
+            journal.close()
+            raise
+
+    def _read_journal(self, journal: Journal) -> None:
+        self._campaign.attach(journal, rerun=False)
+        self._params["journal"] = journal.path
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_params": self._params | {"journal": None}}
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return len(self.classes_) > 0
+
+    def set_params(self, **params: Any) -> Self:
+        """Change the constructor's arguments, on a learner that has no asks, answers or journal."""
+        state = self._campaign.state
+        if params and (state.ask_count or state.told_count or self._campaign.journal):
+            raise ValueError("set_params would discard a campaign; call it on a clone")
+        if params:
+            vars(self).update(vars(type(self)(**self._params | params)))
+        return self
+
+    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
+        raise TypeError(f"{type(self).__name__} has no estimate of its error, and so no tolerance")
+
+    @property
+    def method(self) -> str:
+        """How the learner chooses: "auto", "s2" or "random"."""
+        return str(self._campaign.state.settings["method"])
+
+    @property
+    def noise(self) -> float | None:
+        """The stated chance that an answer is wrong."""
+        return self._campaign.state.settings["noise"]  # type: ignore[no-any-return]
+
+    def __repr__(self) -> str:
+        state = self._campaign.state
+        return (
+            f"<{type(self).__name__} method={self.method!r}: {len(state):,} answers, "
+            f"{len(state.pending):,} pending, {len(self.classes_)} classes>"
+        )
+
+    def ask(self, n: int = 1) -> Any:
+        """Return up to `n` points or nodes to label, and mark them as pending.
+
+        Fewer come back only when nothing is left to ask.
+        """
+        return self._space.present(self._campaign.ask(whole_number(n, "n", 0, MAX_BATCH))[1])
+
+    def tell(self, X: Any, y: Any) -> Self:
+        """Record answers, in any order, asked for or not: all of them or, on bad input, none.
+
+        A label is a boolean, an integer or a string. `None` or NaN means that no answer is to be
+        had: it counts towards the budget, but is never a class and is not asked again.
+        """
+        self._campaign.tell(*self._labelled_items(X, y))
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Forget every earlier answer and pending ask, then `tell`.
+
+        With a journal it is refused if it would discard answers, unless it repeats the `fit` with
+        which the journal began.
+        """
+        self._campaign.restart(*self._labelled_items(X, y))
+        return self
+
+    def forget(self, X: Any) -> Self:
+        """Withdraw the answers at `X`, so that a slip can be corrected or a failure retried."""
+        self._campaign.forget(self._space.items(X))
+        return self
+
+    def release(self, X: Any = None) -> Self:
+        """Make pending points or nodes askable again: those in `X`, or all of them."""
+        self._campaign.release(None if X is None else self._space.items(X))
+        return self
+
+    def run(
+        self,
+        oracle: Oracle,
+        budget: int,
+        *,
+        batch_size: int | None = None,
+        vectorized: bool = False,
+        executor: Executor | None = None,
+        progress: bool | None = None,
+        tolerance: float | None = None,
+        timeout: float | None = None,
+        on_error: str = "raise",
+    ) -> Self:
+        """Ask and tell until the learner holds `budget` answers, or nothing is left to ask.
+
+        A later call with a larger budget carries on. Ctrl-C, SIGTERM and SIGHUP let the calls in
+        flight finish. Any exception out of here has `unrecorded`, a DataFrame of the answers that
+        were paid for and could not be stored.
+
+        Parameters
+        ----------
+        oracle
+            Gets one point or node and returns its label.
+        budget
+            The number of answers in all, earlier ones included.
+        batch_size
+            How many to ask at once. `None` makes one decision at a time, which needs the fewest.
+        vectorized
+            Give the oracle each batch in one call, in the form that `ask` returns.
+        executor
+            A `concurrent.futures.Executor` on which to call the oracle. `batch_size` calls are kept
+            in flight, and a new point is asked as each answer returns.
+        progress
+            Show a progress bar. By default one shows on long runs in a terminal or notebook.
+        tolerance
+            In a box: stop early, once `estimate_error()` is at most this.
+        timeout
+            Stop asking after this many seconds. The calls in flight still finish.
+        on_error
+            "raise" stops the run at an exception in the oracle, once the answers in flight are
+            recorded. "skip" logs it, records no answer and goes on.
+        """
+        run = None
+        try:
+            if not callable(oracle):
+                raise TypeError(f"the oracle must be a function, not {type(oracle).__name__}")
+            if batch_size is not None:
+                batch_size = whole_number(batch_size, "batch_size", 1, MAX_BATCH)
+            done = None
+            if tolerance is not None:
+                done = self._stopping_rule(number_in(tolerance, "tolerance", "(0, 1)"))
+            options = RunOptions(
+                oracle=oracle,
+                budget=whole_number(budget, "budget", 0),
+                batch_size=batch_size,
+                vectorized=vectorized,
+                skip_errors=one_of(on_error, "on_error", ("raise", "skip")) == "skip",
+                done=done,
+                timeout=math.inf if timeout is None else number_in(timeout, "timeout", "[0, inf]"),
+                progress=progress,
+            )
+            campaign = self._campaign
+            run = (
+                Run(campaign, options)
+                if executor is None
+                else ParallelRun(campaign, options, executor)
+            )
+            run.run()
+        except BaseException as error:
+            lost = run.recorder.unrecorded() if run else self._answer_table([])
+            vars(error)["unrecorded"] = lost
+            if len(lost):
+                error.add_note(f"Not recorded, and kept in this error's `unrecorded`:\n{lost}")
+            raise
+        return self
+
+    def ask_table(self, n: int | None = 1) -> pd.DataFrame:
+        """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
+
+        With `n=None` it asks nothing, and gives everything that is already pending.
+        """
+        campaign = self._campaign
+        with campaign.lock:
+            if n is None:
+                return blank_sheet(campaign, campaign.state.pending)
+            return blank_sheet(campaign, campaign.ask(whole_number(n, "n", 0, MAX_BATCH))[0])
+
+    def tell_table(self, table: Any) -> Receipt:
+        """Take the answers in a DataFrame: all of them or, if a row is at fault, none.
+
+        The table is one from `ask_table`, partly filled or with rows of your own. A blank label
+        stays pending, and `skip` means no answer. Telling a table again changes nothing, and an id
+        told with another label is corrected. Further columns are kept as notes.
+        """
+        frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+        if frame.index.name in ("id", "node") and frame.index.name not in frame:
+            frame = frame.reset_index()
+        with self._campaign.lock:
+            self._campaign.claim()
+            return FilledSheet(self._campaign, self._columns, frame).tell()
+
+    def ask_file(self, path: FilePath, n: int | None = 1) -> int:
+        """Write `ask_table(n)` to a new CSV file, and return the number of rows."""
+        path = Path(path)
+        if path.exists():
+            raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
+        sheet = self.ask_table(n if n is None else whole_number(n, "n", 1))
+        try:
+            if len(sheet) or n is None:
+                with path.open("xb") as file:
+                    file.write(to_csv(sheet))
+        except BaseException:
+            self._campaign.give_back(sheet["id"].tolist() if n else [])
+            raise
+        return len(sheet)
+
+    def tell_file(self, path: FilePath) -> Receipt:
+        """`tell_table` for a CSV file."""
+        names = self._space.columns(self._space.no_items())
+        with naming(Path(path)):
+            return self.tell_table(
+                read_with_header(Path(path), ["label"], ["id", *names]).to_frame()
+            )
+
+    def read_file(self, path: FilePath) -> Any:
+        """The points or nodes that a CSV file lists, in the form that `ask` returns."""
+        none = self._space.no_items()
+        with naming(Path(path)):
+            table = read_with_header(Path(path), [], list(self._space.columns(none)))
+            return self._space.present(self._columns.read(table)[0] if len(table.cells) else none)
+
+    def predict_proba(self, X: Any = None) -> Floats:
+        """The chance of each class, in the order of `classes_`. On a graph, `X` defaults to all."""
+        return self._campaign.predict_proba(self._space.items(X))
+
+    def predict(self, X: Any = None) -> Array:
+        """The likeliest label of each point or node. On a graph, `X` defaults to all nodes."""
+        with self._campaign.lock:
+            likeliest = self._campaign.predict(self._space.items(X))
+            return np.asarray(self.classes_[likeliest])
+
+    def score(self, X: Any = None, y: Any = None) -> float:
+        """The share of `X` whose predicted label is `y`, leaving out those without a label."""
+        if y is None:
+            raise TypeError("score needs the true labels: score(X, y)")
+        items, labels = self._labelled_items(X, y)
+        with self._campaign.lock:
+            classes = self._campaign.state.classes
+            truth, _ = classes.encode(labels)
+            known = truth != NO_ANSWER
+            if not known.any():
+                raise ValueError("there are no labels to score against")
+            likeliest = self._campaign.predict(items[known])
+        return float(np.mean(classes.order()[likeliest] == truth[known]))
+
+    @property
+    def classes_(self) -> Array:
+        """The classes seen so far, ascending."""
+        with self._campaign.lock:
+            classes = self._campaign.state.classes
+        return classes.decode(classes.order())
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        """One row an answer, in order: the coordinates or `node`, `label`, and any notes."""
+        with self._campaign.lock:
+            return self._answer_table(self._campaign.state.ids.tolist())
+
+    @property
+    def withdrawn_(self) -> pd.DataFrame:
+        """The answers that were forgotten or corrected, in the form of `history_`."""
+        with self._campaign.lock:
+            return self._answer_table(sorted(self._campaign.state.withdrawn))
+
+    def _answer_table(self, answers: list[int]) -> pd.DataFrame:
+        state = self._campaign.state
+        items = state.told_items[np.array(answers, dtype=np.intp) - 1]
+        table = pd.DataFrame(self._space.columns(items))
+        table["label"] = label_series(state.labels_of(answers))
+        if not state.notes:
+            return table
+        return with_notes(table, [state.notes.get(answer, {}) for answer in answers])
+
+    @property
+    def pending_(self) -> Any:
+        """What was asked and not yet told."""
+        with self._campaign.lock:
+            return self._space.present(self._campaign.state.pending_items)
+
+    def close(self) -> None:
+        """Close the journal, if there is one. The learner can still predict."""
+        self._campaign.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _cut_items(self) -> Array:
+        with self._campaign.lock:
+            return self._campaign.model.cut_edges()
+
+    def _labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
+        items, labels = self._space.labelled_items(X, y)
+        if len(items) != len(labels):
+            raise ValueError(f"lengths differ: X has {len(items)} and y has {len(labels)}")
+        return items, labels

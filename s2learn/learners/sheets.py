@@ -1,0 +1,271 @@
+"""Asks as a table, and a filled table as answers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from s2learn._labels import Label
+from s2learn._types import Array, Floats
+from s2learn.campaign.campaign import Campaign
+from s2learn.campaign.events import UNASKED, Event, Noted, Withdrawn
+from s2learn.campaign.matching import EarlierCalls, keys_of, originals_of
+from s2learn.io.cells import SKIP, LabelReader
+from s2learn.io.tables import Table, folded
+from s2learn.learners.notes import note_columns, notes_in
+
+
+class ItemColumns(Protocol):
+    """The columns in which a sheet shows a learner's items."""
+
+    @property
+    def required(self) -> list[str]:
+        """Those without which a row is not one item."""
+
+    def read(self, table: Table) -> tuple[Array, Floats | None]:
+        """Each row's item and, if they can be rounded, the precision of its coordinates."""
+
+    def check(self, table: Table, asked: Array) -> None:
+        """Raise unless the table shows these items, as far as it shows any."""
+
+
+@dataclass
+class Receipt:
+    """What a table of answers changed.
+
+    Attributes
+    ----------
+    added, known, blank
+        How many rows were new answers, were told before, and had no label.
+    corrections
+        A line for each id whose label was changed.
+    skipped
+        The known rows that had no id. They repeat the whole of an earlier table or call.
+    repeated
+        The added rows that had no id and equal an earlier answer. They count as new measurements.
+    """
+
+    added: int = 0
+    known: int = 0
+    blank: int = 0
+    corrections: list[str] = field(default_factory=list)
+    new_classes: list[Label] = field(default_factory=list)
+    skipped: int = 0
+    repeated: int = 0
+
+    def __str__(self) -> str:
+        counts = {
+            "corrected": len(self.corrections),
+            "already known": self.known,
+            "left blank": self.blank,
+        }
+        others = [f"{count} {what}" for what, count in counts.items() if count]
+        lines = [*self.corrections, ", ".join([f"{self.added} added", *others])]
+        if self.skipped:
+            lines.append(
+                f"skipped {self.skipped} rows without an id, since they repeat the whole of an "
+                "earlier file or call"
+            )
+        if self.repeated:
+            lines.append(f"{self.repeated} of those added are repeats of earlier measurements")
+        if self.new_classes:
+            lines.append(f"new classes: {', '.join(map(repr, self.new_classes))}")
+        return "\n".join(lines)
+
+
+def blank_sheet(campaign: Campaign, asks: Iterable[int]) -> pd.DataFrame:
+    ids = np.fromiter(asks, dtype=np.int64)
+    columns = campaign.space.columns(campaign.state.asked_items(ids.tolist()))
+    return pd.DataFrame({"id": ids} | columns | {"label": np.full(len(ids), None)})
+
+
+class FilledSheet:
+    """Reads a table against a campaign, whose lock must be held. It raises if a row is at fault."""
+
+    def __init__(self, campaign: Campaign, columns: ItemColumns, frame: pd.DataFrame) -> None:
+        self._campaign = campaign
+        self._state = campaign.state
+        table = Table.from_frame(frame)
+        names = list(campaign.space.columns(campaign.space.no_items()))
+        _check_label_column(table)
+        filled = (table.column("label") != "").to_numpy()
+        self._table = table = table.rows(filled)
+        self._receipt = Receipt(blank=int(np.sum(~filled)))
+        further = note_columns(table, ["id", *names, "label"])
+        self._notes = notes_in(frame[filled], further, self._state.notes.values())
+
+        self._asks = self._read_ids(names)
+        self._own = np.flatnonzero(self._asks == UNASKED)  # the rows without an id
+        asked = self._asks != UNASKED
+        items = self._state.asked_items(self._asks[asked].tolist())
+        if asked.any():
+            _check_not_foreign(table, columns.required, further)
+            columns.check(table.rows(asked), items)
+        self._items = np.empty((len(asked), *items.shape[1:]), dtype=items.dtype)
+        self._items[asked] = items
+        self._precision: Floats | None = None
+        if len(self._own):
+            self._items[self._own], precision = columns.read(table.rows(~asked))
+            # Without an id column an ask can only be known by its digits. A cleared id disowns it.
+            self._precision = precision if table.column("id") is None else None
+        self._labels = self._read_labels()
+
+    def _fault(self, row: int, cause: str) -> ValueError:
+        return ValueError(f"row {self._table.cells.index[row]}: {cause}")
+
+    def _read_ids(self, names: list[str]) -> Array:
+        asks = np.full(len(self._table.cells), UNASKED)
+        if (ids := self._table.column("id")) is not None:
+            given = np.flatnonzero(ids != "")
+            numbers = self._table.numbers(ids.iloc[given])
+            unknown = given[(numbers % 1 != 0) | (numbers < 1) | (numbers > self._state.ask_count)]
+            if len(unknown):
+                holder = "learner" if self._campaign.journal is None else "journal"
+                raise self._fault(
+                    unknown[0],
+                    f"the {holder} has no ask with id {ids.iloc[unknown[0]]}; "
+                    f"on rows of your own, leave the id empty and give {', '.join(names)}",
+                )
+            asks[given] = numbers
+        return asks
+
+    def _read_labels(self) -> list[Label | None]:
+        texts, labels = self._table.column("label"), {}
+        reader = LabelReader(self._campaign.known_labels(), texts)
+        for text in texts.value_counts().index:  # a new class takes its commonest spelling
+            try:
+                [labels[text]] = self._campaign.checked([reader(text)])
+            except ValueError as error:
+                raise self._fault(int(np.argmax(texts == text)), str(error)) from None
+        return [labels[text] for text in texts]
+
+    def tell(self) -> Receipt:
+        campaign, state, receipt = self._campaign, self._state, self._receipt
+        first_rows = self._first_row_of_each_id()
+        known, replaced = self._compare_ids(first_rows)
+        known |= self._find_repeats([*known.values(), *replaced.values()])
+        own = [row for row in self._own.tolist() if row not in known]
+        self._find_pending(own)
+        fresh = sorted([*own, *(row for row in first_rows.values() if row not in known)])
+
+        items, labels = self._items[fresh], [self._labels[row] for row in fresh]
+        campaign.method.check(items, labels, state, list(replaced.values()))
+        events: list[Event] = [Withdrawn(list(replaced.values()))] if replaced else []
+        events += campaign.answers(items, labels, self._asks[fresh].tolist(), known.values())
+        answers = known | {row: number for number, row in enumerate(fresh, state.told_count + 1)}
+        events += self._new_notes(answers, replaced)
+        before = state.classes.labels
+        campaign.commit(*events)
+        receipt.added, receipt.known = len(fresh) - len(replaced), len(known)
+        receipt.new_classes = [label for label in state.classes.labels if label not in before]
+        return receipt
+
+    def _first_row_of_each_id(self) -> dict[int, int]:
+        rows: dict[int, int] = {}
+        for row, ask in enumerate(self._asks.tolist()):
+            if ask != UNASKED and self._labels[rows.setdefault(ask, row)] != self._labels[row]:
+                first, second = self._table.cells.index[[rows[ask], row]]
+                raise ValueError(f"rows {first} and {second} give id {ask} different labels")
+        return rows
+
+    def _compare_ids(self, rows: dict[int, int]) -> tuple[dict[int, int], dict[int, int]]:
+        """The answers that rows with ids confirm, and those that they correct, by row."""
+        state = self._state
+        earlier: dict[int, list[int]] = {}
+        told_asks = np.array(state.told_asks[: state.told_count])
+        for place in np.flatnonzero(np.isin(told_asks, list(rows))).tolist():
+            earlier.setdefault(state.told_asks[place], []).append(place + 1)
+        known, replaced = {}, {}
+        for ask, answers in earlier.items():
+            if answers[-1] in state.withdrawn:
+                continue
+            row, (*overruled, old) = rows[ask], state.labels_of(answers)
+            if (new := self._labels[row]) == old:
+                known[row] = answers[-1]
+            elif new is None or new in overruled:
+                raise self._fault(
+                    row,
+                    f"id {ask} is now labelled {_shown(old)}, and {_shown(new)} looks like an "
+                    "older copy of the sheet; to go back, forget that answer first",
+                )
+            else:
+                replaced[row] = answers[-1]
+        self._receipt.corrections = [
+            f"row {self._table.cells.index[row]}: corrected id {self._asks[row]} from "
+            f"{_shown(state.told_labels[answer - 1])} to {_shown(self._labels[row])}"
+            for row, answer in sorted(replaced.items())
+        ]
+        return known, replaced
+
+    def _find_repeats(self, claimed: list[int]) -> dict[int, int]:
+        """The answers that rows without ids list again, by row."""
+        if not len(self._own):
+            return {}
+        space, state = self._campaign.space, self._state
+        items, labels = self._items[self._own], [self._labels[row] for row in self._own]
+        originals = originals_of(space, items, state.items)
+        if self._precision is not None:
+            asked = np.array(state.told_asks)[state.ids - 1] != UNASKED
+            originals += originals_of(space, items, state.items[asked], self._precision)
+        keys = keys_of(items)
+        repeats = EarlierCalls(state, [*state.withdrawn, *claimed]).repeated_by(
+            keys, labels, originals
+        )
+        held = set(zip(keys_of(state.items), state.labels_of(state.ids.tolist()), strict=True))
+        alike = {row for row, key in [*enumerate(keys), *originals] if (key, labels[row]) in held}
+        self._receipt.skipped, self._receipt.repeated = len(repeats), len(alike - repeats.keys())
+        return {int(self._own[row]): answer for row, answer in repeats.items()}
+
+    def _find_pending(self, rows: list[int]) -> None:
+        """Give these rows the ids of any pending asks that they answer."""
+        precision = None if self._precision is None else self._precision[rows]
+        asks = self._campaign.pending.match(self._items[rows], precision, self._asks.tolist())
+        self._asks[rows] = asks
+        if precision is not None:
+            rounded = [row for row, ask in zip(rows, asks, strict=True) if ask != UNASKED]
+            self._items[rounded] = self._state.asked_items(self._asks[rounded].tolist())
+
+    def _new_notes(self, answers: dict[int, int], replaced: dict[int, int]) -> list[Event]:
+        held, new = self._state.notes, {}
+        for row, answer in answers.items():
+            notes: Any = held.get(replaced.get(row, answer), {}) | self._notes[row]
+            if notes != held.get(answer, {}):
+                new[answer] = notes
+        return [Noted(list(new), list(new.values()))] if new else []
+
+
+def _shown(label: Label | None) -> str:
+    return SKIP if label is None else repr(label)
+
+
+def _check_label_column(table: Table) -> None:
+    names = [folded(name) for name in table.cells.columns]
+    if "label" not in names:
+        raise ValueError("there is no column named 'label'")
+    if names.count("label") > 1:
+        raise ValueError("there are several columns named 'label'")
+    place = names.index("label")
+    if names[place + 1 : place + 2] == [""]:
+        labels, beside = table.cells.iloc[:, place], table.cells.iloc[:, place + 1]
+        split_number = labels.str.isdigit() & beside.str.isdigit() & (table.separator == ",")
+        if (stray := (beside != "") & (labels == "").all() | split_number).any():
+            raise ValueError(
+                f"row {stray.idxmax()}: {beside[stray].iloc[0]!r} is beside the label column"
+            )
+
+
+def _check_not_foreign(table: Table, required: list[str], further: list[int]) -> None:
+    """Every campaign numbers its asks from 1, so only a sheet's other columns say whose it is."""
+    missing = [name for name in required if table.column(name) is None]
+    names = [folded(name) for name in table.cells.columns]
+    start, end = sorted([names.index("id"), names.index("label")])
+    for place in further if missing else ():
+        cells = table.cells.iloc[:, place]
+        numeric = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").notna().all()
+        if numeric or start < place < end or names[place] == "node":
+            raise ValueError(
+                f"it has a column {table.cells.columns[place]!r} and none named {missing[0]!r}, so "
+                f"it looks like another campaign's sheet; if it is this one's, keep {missing[0]!r}"
+            )
