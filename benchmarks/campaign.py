@@ -1,14 +1,17 @@
-"""The journal's cost and its survival of kill -9, and how busy parallel workers are kept."""
+"""The cost of the journal and of forgetting, survival of kill -9, and how busy workers are."""
 
 import random
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
-from common import parser, seconds, show
+from common import grid_with_disc, parser, planted_communities, seconds, show
 
 import s2learn
 from s2learn.experiments import BOUNDARIES, VolumeSample
@@ -21,6 +24,7 @@ while len(learner.history_) < int(sys.argv[2]):
     learner.run(lambda x: x[0] > x[1] ** 2, len(learner.history_) + 1)
     print(learner.history_["x0"].iloc[-1], flush=True)
 """
+MIGRANT = "import sys, time, s2learn; s2learn.load(sys.argv[1]).release(); time.sleep(5)"
 
 
 def box(seed=0, **options):
@@ -48,7 +52,7 @@ def reopening(folder):
             show([{"shape": name, "answers": answers, "run s": first, "reopen and ask s": again}])
 
 
-def kills(folder, count=100):
+def kills(folder, count=200):
     path, acknowledged = folder / "killed.db", set()
     for _ in range(count):
         command = [sys.executable, "-c", VICTIM, path, "1000000"]
@@ -70,6 +74,38 @@ def kills(folder, count=100):
             }
         ]
     )
+
+
+def migration_kills(folder, count=100):
+    """Kill the first write to a journal of format 1, at a random moment after it has begun."""
+    original, path = folder / "old.db", folder / "migrating.db"
+    shutil.copy(Path(__file__).parents[1] / "tests/journals/v1-bench.db", original)
+    with closing(sqlite3.connect(original)) as db, db:
+        rows = [(f"[{random.uniform(300, 900)}, 1]",) for _ in range(50_000)]
+        db.executemany("""INSERT INTO answers (site, label) VALUES (?, '"melt"')""", rows)
+    history, writing = s2learn.load(original).history_, Path(f"{path}-journal")
+    midway = damaged = 0
+    for _ in range(count):
+        shutil.copy(original, path)
+        with subprocess.Popen([sys.executable, "-c", MIGRANT, path]) as victim:
+            while not writing.exists() and victim.poll() is None:
+                time.sleep(0.001)
+            time.sleep(random.uniform(0, 0.12))
+            victim.kill()
+        midway += writing.exists()
+        with s2learn.load(path) as learner:
+            damaged += not learner.release().history_.equals(history)
+    show([{"kills": count, "in mid-transaction": midway, "journals that differ": damaged}])
+
+
+def forgetting(_):
+    graphs = {"communities": planted_communities(10**5), "grid": grid_with_disc(317)}
+    for name, (graph, labels) in graphs.items():
+        learner = s2learn.GraphActiveClassifier(graph, random_state=0)
+        first = seconds(learner.ask)
+        learner.run(labels.take, 200).forget(learner.history_[:1])
+        ratio = seconds(learner.ask) / first
+        show([{"10⁵ nodes": name, "first ask s": first, "ask after forget ÷ that": ratio}])
 
 
 def workers(_, seeds=3):
@@ -94,7 +130,10 @@ def workers(_, seeds=3):
 
 
 def main():
-    parts = {part.__name__: part for part in (cost, reopening, kills, workers)}
+    parts = {
+        part.__name__: part
+        for part in (cost, reopening, kills, migration_kills, forgetting, workers)
+    }
     options = parser(__doc__)
     options.add_argument("parts", nargs="+", choices=parts)
     with tempfile.TemporaryDirectory(dir=".") as folder:

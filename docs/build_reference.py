@@ -6,13 +6,15 @@ from pathlib import Path
 
 import s2learn
 from s2learn import experiments, plot
-from s2learn.campaign.learner import ActiveClassifier
-from s2learn.stream.paper import PaperSampler
-from s2learn.stream.sampler import StreamSampler
+from s2learn.learners.classifier import ActiveClassifier
+from s2learn.learners.estimator import Estimator
+from s2learn.learners.stream.paper import PaperSampler
+from s2learn.learners.stream.sampler import StreamSampler
 
 # Members that several public classes share are listed once, under these.
 SHARED = {
     ActiveClassifier: "Every learner",
+    Estimator: "Every learner, for scikit-learn",
     StreamSampler: "Every sampler",
     PaperSampler: "The paper's samplers",
 }
