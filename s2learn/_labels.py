@@ -14,13 +14,16 @@ Label: TypeAlias = bool | int | str
 Column: TypeAlias = list[Any] | Array  # of labels as the user gave them, not yet checked
 
 NO_ANSWER = -1
+PLAIN_TYPES = frozenset({bool, int, str, type(None)})
 
 
 def as_label(value: Any) -> Label | None:
     """Return the plain Python label that `value` stands for, or None for no answer."""
-    if type(value) in (bool, int, str) or value is None:
+    if type(value) in PLAIN_TYPES:
         return value  # type: ignore[no-any-return]
-    if isinstance(value, np.generic | np.ndarray) and value.size == 1:
+    if type(value) is np.bool_:  # the commonest by far
+        return bool(value)
+    if isinstance(value, (np.generic, np.ndarray)) and value.size == 1:
         value = value.item()
     if isinstance(value, bool):
         return value
@@ -50,10 +53,15 @@ def label_column(y: Any) -> Column:
     return list(y) if isinstance(y, Iterable) and not isinstance(y, str | bytes) else [y]
 
 
-def label_series(labels: list[Label | None]) -> pd.Series:
-    """Plain labels in their natural dtype: objects, unless all are booleans or all integers."""
-    natural = set(map(type, labels)) in ({bool}, {int})
-    return pd.Series(labels, dtype=None if natural else object)
+def _plain_labels(values: Column) -> list[Label | None]:
+    if not isinstance(values, np.ndarray):
+        return list(map(as_label, values))
+    labels: list[Any] = values.tolist()
+    return labels if values.dtype.kind in "biU" else list(map(as_label, labels))
+
+
+def _is_long_and_numeric(values: Column) -> bool:
+    return len(values) > 100 and isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
 
 
 def checked_classes(classes: Any) -> list[Label]:
@@ -86,24 +94,27 @@ class Classes:
 
     def encode(self, values: Column) -> tuple[Ints, "Classes"]:
         """Return the codes of `values` and the classes that cover them. `self` never changes."""
-        if isinstance(values, np.ndarray) and len(values) > 100 and values.dtype.kind in "biuf":
+        if _is_long_and_numeric(values):
             places, distinct = pd.factorize(values, use_na_sentinel=False)
             distinct_codes, classes = self.encode(distinct.tolist())
             return distinct_codes[places], classes
-        labels = list(map(as_label, values.tolist() if isinstance(values, np.ndarray) else values))
-        classes = self
-        try:
-            codes = [self._codes[label] for label in labels]
-        except KeyError:
-            classes = self._extended(labels)
-            codes = [classes._codes[label] for label in labels]
+        codes, classes = self.encode_plain(_plain_labels(values))
         return np.array(codes, dtype=np.int32), classes
+
+    def encode_plain(self, labels: list[Label | None]) -> tuple[list[int], "Classes"]:
+        """Likewise, for labels that are already plain."""
+        try:
+            return list(map(self._codes.__getitem__, labels)), self
+        except KeyError:
+            return self._extended(labels).encode_plain(labels)
 
     def plain(self, values: Column) -> list[Label | None]:
         """`values` checked, and as the labels that they stand for."""
-        codes, classes = self.encode(values)
-        labels = [*classes.labels, None]
-        return [labels[code] for code in codes.tolist()]
+        if _is_long_and_numeric(values):
+            many, classes = self.encode(values)
+            return np.array([*classes.labels, None], dtype=object)[many].tolist()  # type: ignore[no-any-return]
+        codes, classes = self.encode_plain(_plain_labels(values))
+        return [None if code == NO_ANSWER else classes.labels[code] for code in codes]
 
     def _extended(self, labels: list[Label | None]) -> "Classes":
         if self._closed:

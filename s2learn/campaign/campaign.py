@@ -74,22 +74,17 @@ class Campaign(Locked):
 
     def commit(self, *events: Event) -> None:
         """Store the events and then apply them: all of them or, if they cannot be stored, none."""
-        state, count = self.state, self.state.told_count
-        ended = [
-            ask
-            for event in events
-            if isinstance(event, Answered | Released)
-            for ask in event.asks
-            if ask in state.pending
-        ]
+        state = self.state
+        count, withdrawn, ended = state.told_count, len(state.withdrawn), []
         try:
             if self.journal is not None:
                 self.journal.append(events)
             for event in events:
-                if isinstance(event, Withdrawn):
-                    self._discard_fit()
-                state.apply(event)
-            self._update_fit(state.told_count - count, ended)
+                ended += state.apply(event)
+            if len(state.withdrawn) > withdrawn:
+                self._discard_fit()
+            elif ended or state.told_count > count:
+                self._update_fit(state.told_count - count, ended)
         except JournalError:
             raise
         except BaseException:
@@ -127,8 +122,8 @@ class Campaign(Locked):
         self._model = self._chooser = None
 
     def _update_fit(self, added: int, ended: list[int]) -> None:
-        if added:
-            items, codes = self.state.told_items[-added:], self.state.codes[-added:]
+        if added and (self._model or self._chooser):
+            items, codes = self.state.latest(added)
             if self._model is not None:
                 self._model.tell(items, codes)
             if self._chooser is not None:
@@ -167,26 +162,37 @@ class Campaign(Locked):
         """The ids and items of up to `limit` new asks."""
         with self.lock:
             self.claim()
-            first, batches = self.state.ask_count + 1, []
+            first = self.state.ask_count + 1
             try:
-                while limit > 0:
-                    batches.append(items := self._ask_once(limit, one_decision))
-                    limit = limit - len(items) if len(items) and not one_decision else 0
+                items = batch = (
+                    self._ask_once(limit, one_decision) if limit else self.space.no_items()
+                )
+                while len(batch) and len(items) < limit and not one_decision:
+                    batch = self._ask_once(limit - len(items), one_decision)
+                    items = np.concatenate([items, batch])
             except BaseException:
                 self._discard_fit()
                 self.give_back(range(first, self.state.ask_count + 1))
                 raise
-            ids = range(first, self.state.ask_count + 1)
-            return ids, batches[0] if len(batches) == 1 else self.state.asked_items(ids)
+            return range(first, first + len(items)), items
 
     def _ask_once(self, limit: int, one_decision: bool) -> Array:
-        chooser, first = self.chooser, self.state.ask_count + 1
-        items = chooser.ask(limit, one_decision)
+        chooser, state = self._chooser or self.chooser, self.state
+        items, first = chooser.ask(limit, one_decision), state.ask_count + 1
         events: list[Event] = [Asked(range(first, first + len(items)), items)] if len(items) else []
-        if (checkpoint := chooser.checkpoint()) != self.state.settings.get("checkpoint", {}):
+        if (checkpoint := chooser.checkpoint()) and checkpoint != state.settings.get("checkpoint"):
             events.append(SettingsChanged({"checkpoint": checkpoint}))
         self.commit(*events)
         return items
+
+    def take_unfinished(self, most: int) -> list[int]:
+        """Some of the asks that an earlier run left pending, for this one to answer."""
+        with self.lock:
+            asks: list[int] = []
+            while self.unfinished and not asks:
+                asks = [ask for ask in self.unfinished[:most] if ask in self.state.pending]
+                del self.unfinished[:most]
+            return asks
 
     def release(self, items: Array | None) -> None:
         """End the pending asks at these items, or all of them."""
@@ -233,7 +239,7 @@ class Campaign(Locked):
         retold: Collection[int] = (),
     ) -> list[Event]:
         """The events for one call's new answers, and the earlier ones that it also listed."""
-        call = self.state.call_count + 1
+        call = self.state.next_call()
         events: list[Event] = [Answered(items, labels, asks, [call] * len(items))]
         if retold:
             events.append(Retold(list(retold), [call] * len(retold)))

@@ -1,7 +1,6 @@
 """What the events of a campaign add up to."""
 
-from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from s2learn.campaign.events import (
     Notes,
     Released,
     Retold,
-    SettingsChanged,
     Withdrawn,
 )
 
@@ -30,11 +28,11 @@ class State:
 
     def __init__(self, no_items: Array) -> None:
         self.settings: dict[str, Any] = {}
-        self.ask_count = self.told_count = self.call_count = 0
-        self.pending: dict[int, None] = {}  # ids, oldest first
+        self.ask_count = self.told_count = 0
+        self.pending: dict[int, bool] = {}  # ids, oldest first
         self.told_labels: list[Label | None] = []
-        self.told_asks = array("q")
-        self.told_calls = array("q")
+        self.told_asks: list[int] = []
+        self.told_calls: list[int] = []
         self.retold: list[tuple[int, int]] = []  # an answer, and a later call that listed it
         self.notes: dict[int, Notes] = {}  # by answer
         self.withdrawn: set[int] = set()
@@ -44,48 +42,54 @@ class State:
         self._codes: Ints = np.empty(0, dtype=np.int32)
         self._classes = Classes()
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: Event) -> list[int]:
+        """Returns the asks that it ends."""
         # The counts move last, so that Ctrl-C cannot leave the columns out of line.
-        match event:
-            case Asked():
-                self._asked = _written(self._asked, self.ask_count, event.items)
-                self.ask_count += len(event.items)
-                self.pending.update(dict.fromkeys(event.ids))
-            case Answered():
-                start = self.told_count
-                self._told = _written(self._told, start, event.items)
-                self.told_labels[start:] = event.labels
-                self.told_asks[start:] = array("q", event.asks)
-                self.told_calls[start:] = array("q", event.calls)
-                self.call_count = max(self.call_count, max(event.calls))
-                self.told_count += len(event.items)
-                self._end(event.asks)
-            case Released():
-                self._end(event.asks)
-            case Withdrawn():
-                self._coded, self._classes = 0, Classes()
-                self.withdrawn.update(event.answers)
-            case Retold():
-                self.retold += zip(event.answers, event.calls, strict=True)
-            case Noted():
-                for answer, notes in zip(event.answers, event.notes, strict=True):
-                    self.notes[answer] = self.notes.get(answer, {}) | notes
-            case SettingsChanged():
-                self.settings |= event.settings
+        if isinstance(event, Asked):
+            self._asked = _written(self._asked, self.ask_count, event.items)
+            self.ask_count += len(event.items)
+            for ask in event.ids:
+                self.pending[ask] = True
+        elif isinstance(event, Answered):
+            start = self.told_count
+            self._told = _written(self._told, start, event.items)
+            self.told_labels[start:] = event.labels
+            self.told_asks[start:] = event.asks
+            self.told_calls[start:] = event.calls
+            self.told_count += len(event.items)
+            return self._end(event.asks)
+        elif isinstance(event, Released):
+            return self._end(event.asks)
+        elif isinstance(event, Withdrawn):
+            self._coded, self._classes = 0, Classes()
+            self.withdrawn.update(event.answers)
+        elif isinstance(event, Retold):
+            self.retold += zip(event.answers, event.calls, strict=True)
+        elif isinstance(event, Noted):
+            for answer, notes in zip(event.answers, event.notes, strict=True):
+                self.notes[answer] = self.notes.get(answer, {}) | notes
+        else:
+            self.settings |= event.settings
+        return []
 
-    def _end(self, asks: Iterable[int]) -> None:
-        for ask in asks:
-            self.pending.pop(ask, None)
+    def _end(self, asks: Iterable[int]) -> list[int]:
+        return [ask for ask in asks if self.pending.pop(ask, False)] if self.pending else []
+
+    def next_call(self) -> int:
+        """A number for a new call: that of the first answer that it will bring."""
+        return self.told_count + 1
 
     def __len__(self) -> int:
         return self.told_count - len(self.withdrawn)
 
-    def asked_items(self, asks: Iterable[int]) -> Array:
-        return self._asked.take([ask - 1 for ask in asks], axis=0)
+    def asked_items(self, asks: Sequence[int]) -> Array:
+        if len(asks) == 1:
+            return self._asked[asks[0] - 1 : asks[0]]
+        return self._asked.take(np.array(asks, dtype=np.intp) - 1, axis=0)
 
     @property
     def pending_items(self) -> Array:
-        return self.asked_items(self.pending)
+        return self.asked_items(list(self.pending))
 
     @property
     def told_items(self) -> Array:
@@ -109,6 +113,12 @@ class State:
         self._encode()
         return self._classes
 
+    def latest(self, count: int) -> tuple[Array, Ints]:
+        """The items and codes of the answers that were last told, and that stand."""
+        self._encode()
+        end = self.told_count - len(self.withdrawn)
+        return self._told[self.told_count - count : self.told_count], self._codes[end - count : end]
+
     def labelled(self) -> tuple[Array, Ints]:
         """The items and codes of the standing answers that gave a class."""
         real = self.codes != NO_ANSWER
@@ -124,12 +134,14 @@ class State:
             labels = self.labels_of(self.ids.tolist())
         else:
             labels = self.told_labels[self._coded : self.told_count]
-        codes, self._classes = self._classes.encode(labels)
-        self._codes = _written(self._codes, len(self) - len(codes), codes)
+        codes, self._classes = self._classes.encode_plain(labels)
+        self._codes = _written(
+            self._codes, self.told_count - len(self.withdrawn) - len(codes), codes
+        )
         self._coded = self.told_count
 
 
-def _written(column: Array, start: int, rows: Array) -> Array:
+def _written(column: Array, start: int, rows: Array | list[int]) -> Array:
     """`column` with `rows` from `start` on. It grows by half when it has no room."""
     end = start + len(rows)
     if end > len(column):

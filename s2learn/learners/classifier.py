@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from s2learn._checks import draw_seed, number_in, one_of, whole_number
-from s2learn._labels import NO_ANSWER, Column, checked_classes, label_series
-from s2learn._types import Array, FilePath, Floats, Seed
+from s2learn._labels import NO_ANSWER, Column, checked_classes
+from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.journal.file import Journal
 from s2learn.campaign.journal.graph import StoredGraph
@@ -215,7 +215,7 @@ class ActiveClassifier(Estimator):
             )
             run.run()
         except BaseException as error:
-            lost = run.recorder.unrecorded() if run else self._answer_table([])
+            lost = run.recorder.unrecorded() if run else self.withdrawn_.loc[[], :"label"]
             vars(error)["unrecorded"] = lost
             if len(lost):
                 error.add_note(f"Not recorded, and kept in this error's `unrecorded`:\n{lost}")
@@ -312,22 +312,25 @@ class ActiveClassifier(Estimator):
     def history_(self) -> pd.DataFrame:
         """One row an answer, in order: the coordinates or `node`, `label`, and any notes."""
         with self._campaign.lock:
-            return self._answer_table(self._campaign.state.ids.tolist())
+            state = self._campaign.state
+            return self._answer_table(state.ids, state.classes.decode(state.codes))
 
     @property
     def withdrawn_(self) -> pd.DataFrame:
         """The answers that were forgotten or corrected, in the form of `history_`."""
         with self._campaign.lock:
-            return self._answer_table(sorted(self._campaign.state.withdrawn))
+            state = self._campaign.state
+            answers = sorted(state.withdrawn)
+            labels = np.array(state.labels_of(answers), dtype=object)
+            return self._answer_table(np.array(answers, dtype=np.intp), labels)
 
-    def _answer_table(self, answers: list[int]) -> pd.DataFrame:
+    def _answer_table(self, answers: Ints, labels: Array) -> pd.DataFrame:
         state = self._campaign.state
-        items = state.told_items[np.array(answers, dtype=np.intp) - 1]
-        table = pd.DataFrame(self._space.columns(items))
-        table["label"] = label_series(state.labels_of(answers))
+        table = pd.DataFrame(self._space.columns(state.told_items[answers - 1]))
+        table["label"] = pd.Series(labels, dtype=labels.dtype)
         if not state.notes:
             return table
-        return with_notes(table, [state.notes.get(answer, {}) for answer in answers])
+        return with_notes(table, [state.notes.get(answer, {}) for answer in answers.tolist()])
 
     @property
     def pending_(self) -> Any:

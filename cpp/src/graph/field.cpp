@@ -55,15 +55,17 @@ std::vector<double> Field::leverages(const Features& features) const {
 std::vector<double> Field::doubts(const Features& features, const Diffusion& diffusion,
                                   std::span<const Label> told) const {
   check(features);
-  Scores field(features.rows(), weights().cols());
+  const Index classes = weights().cols();
+  Matrix outputs(weights().rows(), classes + 1);  // side by side, so that one pass serves all
+  outputs << weights(), failures_.weights().col(0);
+  Scores field(features.rows(), classes);
   std::vector<double> doubt(features.rows());
-  Vector scores(weights().cols());
+  Vector scores(outputs.cols());
   for (Index node = 0; node < features.rows(); ++node) {
-    const double* x = features.row(node).data();
-    kernels().multiply_transposed(weights().data(), x, scores.data(), weights().rows(),
-                                  weights().cols());
-    field.row(node) = scores.cast<float>();
-    const double success = std::clamp(1 - (2 * failures_.score(x)), 0.01, 1.0);
+    kernels().multiply_transposed(outputs.data(), features.row(node).data(), scores.data(),
+                                  outputs.rows(), outputs.cols());
+    field.row(node) = scores.head(classes).cast<float>();
+    const double success = std::clamp(1 - (2 * scores[classes]), 0.01, 1.0);
     doubt[node] = success * success;
   }
   field = diffusion.smooth(std::move(field), told, kSmoothingSteps);

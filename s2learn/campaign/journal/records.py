@@ -82,7 +82,8 @@ def _check_ids(joined: list[Any]) -> None:
         if isinstance(event, events.Answered):
             counts["answers"] = len(event.items)
         for name, least in (("asks", events.UNASKED), ("answers", 1)):
-            if not all(least <= number <= counts[name] for number in getattr(event, name, ())):
+            ids = getattr(event, name, None)
+            if ids and not least <= min(ids) <= max(ids) <= counts[name]:
                 raise ValueError(f"an event refers to {name} that it does not have")
 
 

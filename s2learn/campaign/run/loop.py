@@ -42,7 +42,7 @@ class Run:
             campaign, self._stop, vectorized=options.vectorized, skip_errors=options.skip_errors
         )
         self._deadline = time.monotonic() + options.timeout
-        self._taken: list[int] = []  # asks that this run must answer or release
+        self._taken: list[int] = []  # asks that this run must answer, or else release
         self._next_review = 0
         self._finished = False
         self._bar: Any = None
@@ -60,20 +60,22 @@ class Run:
                 campaign.set_budget(None)
 
     def _loop(self) -> None:
-        options = self._options
+        options, space = self._options, self._campaign.space
         while room := self._room():
             most = min(room, options.batch_size or MAX_BATCH)
             asks, items = self._ask(most, one_decision=options.batch_size is None)
-            if not asks:
+            if not asks or self._stop.signal is not None:
                 return
             if options.vectorized:
-                self._record(asks, items, call(options.oracle, self._campaign.space.present(items)))
-                continue
-            for row, argument in enumerate(self._campaign.space.present_each(items)):
-                if self._stopping():
-                    return
-                rows = slice(row, row + 1)
-                self._record(asks[rows], items[rows], call(options.oracle, argument))
+                self._record(asks, items, call(options.oracle, space.present(items)))
+            elif len(asks) == 1:
+                self._record(asks, items, call(options.oracle, space.present_each(items)[0]))
+            else:
+                for row, argument in enumerate(space.present_each(items)):
+                    if self._stopping():
+                        return
+                    rows = slice(row, row + 1)
+                    self._record(asks[rows], items[rows], call(options.oracle, argument))
 
     def _stopping(self) -> bool:
         return self._stop.signal is not None or time.monotonic() >= self._deadline
@@ -91,23 +93,17 @@ class Run:
     def _ask(self, most: int, *, one_decision: bool = False) -> tuple[Sequence[int], Array]:
         """Asks that an earlier run left unanswered, and after those, new ones."""
         campaign = self._campaign
-        asks: Sequence[int] = []
-        with campaign.lock:
-            pending = campaign.state.pending
-            while campaign.unfinished and not asks:
-                count = 1 if one_decision else most
-                asks = [ask for ask in campaign.unfinished[:count] if ask in pending]
-                del campaign.unfinished[:count]
-            if asks:
-                items = campaign.state.asked_items(asks)
-            else:
-                asks, items = campaign.ask(most, one_decision)
-            self._taken = [*filter(pending.__contains__, self._taken), *asks]
-        return asks, items
+        if campaign.unfinished and (asks := campaign.take_unfinished(1 if one_decision else most)):
+            batch: tuple[Sequence[int], Array] = asks, campaign.state.asked_items(asks)
+        else:
+            batch = campaign.ask(most, one_decision)
+        self._taken += batch[0]
+        return batch
 
     def _record(self, asks: Sequence[int], items: Array, outcome: Outcome) -> None:
         self.recorder.record(asks, items, outcome)
-        self._bar.update(len(asks))
+        if not self._bar.disable:
+            self._bar.update(len(asks))
 
     def _progress_bar(self) -> Any:
         watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

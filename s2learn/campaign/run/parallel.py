@@ -35,6 +35,7 @@ class ParallelRun(Run):
             raise ValueError("an executor needs a batch_size: the number of calls in flight")
         # A Dask client can submit too, but its own futures are of another kind.
         self._executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
+        self._name = uuid.uuid4().hex
         self._width = options.batch_size
         self._flying: dict[Future[Any], _Flight] = {}
         self._landed: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -74,8 +75,10 @@ class ParallelRun(Run):
         while True:
             if self._stopping():
                 self._workers.start_no_more()
-            with suppress(Empty):
+            try:
                 return self._landed.get(timeout=0.05)
+            except Empty:
+                continue
 
     def _fail(self, error: BaseException) -> None:
         if self._error is None:
@@ -90,7 +93,7 @@ class ParallelRun(Run):
             if not asks or self._stopping():
                 return
             for row, ask in enumerate(asks):
-                flight = _Flight(ask, item := items[row : row + 1], uuid.uuid4().hex)
+                flight = _Flight(ask, item := items[row : row + 1], f"{self._name}-{ask}")
                 argument = (
                     space.present(item) if options.vectorized else space.present_each(item)[0]
                 )

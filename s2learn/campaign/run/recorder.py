@@ -80,7 +80,7 @@ class Recorder:
             asks, items, labels = _rows([x is not None for x in labels], asks, items, labels)
         if not labels:
             return
-        call, count = self._call or campaign.state.call_count + 1, campaign.state.told_count
+        call, count = self._call or campaign.state.next_call(), campaign.state.told_count
         try:
             campaign.commit(Answered(items, labels, asks, [call] * len(labels)))
         except BaseException:

@@ -29,13 +29,21 @@ class Workers:
 
     def __init__(self) -> None:
         self._run = os.getpid()
+        self._stopping = False
+        self._sent = False  # to another process; threads leave no files
         self._folder = Path(tempfile.mkdtemp(prefix="s2learn-"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._sent = True
+        return vars(self)
 
     def call(self, oracle: Oracle, argument: Any, token: str) -> Outcome | None:
         """In a worker: the outcome, or None if the run stopped before this call began."""
+        if os.getpid() == self._run:
+            return None if self._stopping else call(oracle, argument, token)
         if (self._folder / "stopping").exists():
             return None
-        if os.getpid() == self._run or threading.current_thread() is not threading.main_thread():
+        if threading.current_thread() is not threading.main_thread():
             return call(oracle, argument, token)
         with _signals_put_off():
             self._leave(token, os.getpid())
@@ -68,11 +76,13 @@ class Workers:
             kill_tree(worker)
 
     def start_no_more(self) -> None:
+        self._stopping = True
         with suppress(OSError):
             (self._folder / "stopping").touch()
 
     def forget(self, token: str) -> None:
-        (self._folder / token).unlink(missing_ok=True)
+        if self._sent:
+            (self._folder / token).unlink(missing_ok=True)
 
     def close(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -70,6 +70,7 @@ class Level:
 
     def __init__(self, grid: Grid, seed: int, *, bisect: bool) -> None:
         self.grid = grid
+        self._last_told: tuple[bytes, Ints] = b"", np.empty(0, dtype=int)
         self.core = _core.LatticeS2(
             _core.Lattice(grid.shape),
             votes=grid.votes,
@@ -81,9 +82,17 @@ class Level:
 
     def tell(self, items: Floats, codes: Ints) -> None:
         chunk = 2**20  # bounds the temporary arrays
-        cells = [self.grid.cells(items[i : i + chunk]) for i in range(0, len(items), chunk)]
-        if cells:
-            self.core.tell(cells[0] if len(cells) == 1 else np.concatenate(cells), codes)
+        if len(items) > chunk:
+            parts = [self.grid.cells(items[i : i + chunk]) for i in range(0, len(items), chunk)]
+            self.core.tell(np.concatenate(parts), codes)
+        else:
+            self._last_told = items.tobytes(), self.grid.cells(items)
+            self.core.tell(self._last_told[1], codes)
+
+    def release(self, items: Floats) -> None:
+        # They are nearly always the points that were just told.
+        told, cells = self._last_told
+        self.core.release(cells if items.tobytes() == told else self.grid.cells(items))
 
     def decided(self) -> tuple[Ints, Ints]:
         """The cells whose votes are over, and their labels."""

@@ -71,4 +71,4 @@ class CellChooser(Chooser):
         return grid.centres(cells) if grid.votes == 1 else grid.scatter(cells, self._random)
 
     def release(self, items: Array) -> None:
-        self._level.core.release(self._level.grid.cells(items))
+        self._level.release(items)

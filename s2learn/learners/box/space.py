@@ -28,24 +28,35 @@ class Box:
         self.axes = _checked_axes(bounds)
         self.names = list(self.axes)
         self.low, self.high = np.array([tuple(axis) for axis in self.axes.values()], dtype=float).T
-        self._free = [(i, axis) for i, axis in enumerate(self.axes.values()) if axis.varies]
-        if not self._free:
+        self._free = np.flatnonzero(self.low < self.high)
+        if not len(self._free):
             raise ValueError("every axis has low == high, so there is nothing to search")
         self.dimension = len(self._free)
-        self.steps = np.array([axis.levels for _, axis in self._free], dtype=np.int64)
+        free = [axis for axis in self.axes.values() if axis.varies]
+        self.steps = np.array([axis.levels for axis in free], dtype=np.int64)
         """How many values each axis of the unit cube has, or 0 if it is continuous."""
+        # The axes that scale evenly are converted together, which matters for single points.
+        self._start, end = np.array([axis.extent for axis in free], dtype=float).T
+        self._span = end - self._start
+        self._uneven = [(i, a) for i, a in enumerate(free) if type(a).to_unit is not Axis.to_unit]
+        self._discrete = [(i, axis) for i, axis in enumerate(free) if axis.levels]
 
     def to_unit(self, items: Floats) -> Floats:
-        unit = np.empty((len(items), self.dimension))
-        for place, (column, axis) in enumerate(self._free):
-            unit[:, place] = axis.to_unit(items[:, column])
-        return np.minimum(np.maximum(unit, 0.0), 1.0)
+        values = items if self.dimension == len(self.names) else items[:, self._free]
+        unit = (values - self._start) / self._span
+        for place, axis in self._uneven:
+            unit[:, place] = axis.to_unit(values[:, place])
+        return np.asarray(np.minimum(np.maximum(unit, 0.0), 1.0))
 
     def from_unit(self, unit: Floats, *, rounded: bool = True) -> Floats:
-        values = np.zeros((len(unit), len(self.names)))
-        for place, (column, axis) in enumerate(self._free):
-            positions = axis.from_unit(unit[:, place])
-            values[:, column] = axis.snap(positions) if rounded else positions
+        values = self._start + unit * self._span
+        for place, axis in self._uneven:
+            values[:, place] = axis.from_unit(unit[:, place])
+        for place, axis in self._discrete if rounded else ():
+            values[:, place] = axis.snap(values[:, place])
+        if self.dimension < len(self.names):
+            values, free = np.tile(self.low, (len(unit), 1)), values
+            values[:, self._free] = free
         return self._clipped(values)
 
     def _clipped(self, points: Floats) -> Floats:
@@ -57,8 +68,9 @@ class Box:
 
     def items(self, X: Any) -> Floats:
         points = self._coordinates(X)
+        inside = self.holds(points)
         for (name, axis), values in zip(self.axes.items(), points.T, strict=True):
-            if (wrong := axis.rejects(values)).any():
+            if (axis.levels or not inside) and (wrong := axis.rejects(values)).any():
                 row = wrong.argmax()
                 raise ValueError(
                     f"point {row} is outside the bounds: {name} = {values[row]} is not "
