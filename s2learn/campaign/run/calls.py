@@ -15,7 +15,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from s2learn._processes import kill_program
@@ -29,7 +29,7 @@ KILLED_BY = {status: number for number in STOP_SIGNALS for status in (-number, 1
 
 @dataclass(slots=True)
 class Outcome:
-    """What the oracle returned or raised, and the signals that killed any of its programs."""
+    """What the oracle returned or raised, and the signals that made any of its programs fail."""
 
     result: Any = None
     error: Exception | None = None
@@ -55,36 +55,53 @@ def _unpickled(
     return Outcome(result, error, signals)
 
 
-_calls: dict[int, tuple[str, list["subprocess.Popen[Any]"]]] = {}  # token and programs, by thread
+@dataclass(slots=True)
+class _Call:
+    token: str
+    programs: list["subprocess.Popen[Any]"] = field(default_factory=list)
+    # A program may catch a signal and exit as if it had failed. This idle one beside it dies of a
+    # signal that is sent to every process, as a scheduler's is, and so shows the cause.
+    witness: "subprocess.Popen[Any] | None" = None
+
+    def end(self) -> tuple[int, ...]:
+        """The signals that made any of the programs fail."""
+        failures = [status for program in self.programs if (status := program.poll())]
+        if self.witness is not None:
+            with self.witness:
+                self.witness.kill()
+            failures += [self.witness.returncode] if failures else []
+        return tuple(KILLED_BY[status] for status in failures if status in KILLED_BY)
+
+
+_calls: dict[int, _Call] = {}  # by thread
 
 
 def call(oracle: Oracle, argument: Any, token: str = "") -> Outcome:
     """Call the oracle. Another thread can kill its programs by `token`."""
     _detach_programs()
     thread, outcome = threading.get_ident(), Outcome()
-    programs: list[subprocess.Popen[Any]] = []
     outer = _calls.get(thread)  # an oracle may run a learner of its own
-    _calls[thread] = token, programs
+    _calls[thread] = own = _Call(token)
     try:
         outcome.result = oracle(argument)
     except Exception as error:
         outcome.error = error
     except BaseException:
-        for program in programs:
+        for program in own.programs:
             kill_program(program)
         raise
     finally:
         del _calls[thread]
         if outer:
             _calls[thread] = outer
-    if programs:
-        outcome.signals = tuple(KILLED_BY[p.returncode] for p in programs if p.poll() in KILLED_BY)
+        if own.programs or own.witness:
+            outcome.signals = own.end()
     return outcome
 
 
 def kill_programs(token: str) -> None:
-    for other, programs in list(_calls.values()):
-        for program in programs if other == token else ():
+    for other in list(_calls.values()):
+        for program in other.programs if other.token == token else ():
             kill_program(program)
 
 
@@ -92,6 +109,13 @@ def kill_programs(token: str) -> None:
 def _detach_programs() -> None:
     """Wrap the two ways of starting a program. Outside a call, both behave as they always do."""
     start, system = subprocess.Popen.__init__, os.system
+
+    def start_witness() -> "subprocess.Popen[Any] | None":
+        if sys.platform == "win32":
+            return None
+        witness = object.__new__(subprocess.Popen)
+        start(witness, "read _", shell=True, stdin=subprocess.PIPE, start_new_session=True)
+        return witness
 
     @functools.wraps(start)
     def start_detached(program: Any, *arguments: Any, **options: Any) -> None:
@@ -102,9 +126,11 @@ def _detach_programs() -> None:
             options.setdefault("creationflags", subprocess.CREATE_NEW_PROCESS_GROUP)
         elif owners and options.get("process_group") is None and not options.get("preexec_fn"):
             options["start_new_session"] = True
+        for owner in owners:
+            owner.witness = owner.witness or start_witness()
         start(program, *arguments, **options)
-        for _, programs in owners:
-            programs.append(program)
+        for owner in owners:
+            owner.programs.append(program)
 
     @functools.wraps(system)
     def system_detached(command: Any) -> int:

@@ -28,6 +28,8 @@ def oracle(kind, seconds, x):
             time.sleep(0.02)
         time.sleep(float(seconds))
         return True
+    if kind == "caught":
+        script = f"trap 'exit 1' TERM; {script}"
     if kind == "system":
         return os.system(script) == 0
     if kind == "nested":

@@ -34,6 +34,7 @@ def stored():
         *[("threads", "status", number) for number in STOP_SIGNALS],
         *[("spawn", "python", number) for number in STOP_SIGNALS],
         ("threads", "checked", SIGINT),
+        ("threads", "caught", SIGTERM),
         ("forkserver", "python", SIGINT),
         ("forkserver", "status", SIGTERM),
         ("fork", "python", SIGHUP),
@@ -53,7 +54,7 @@ def test_a_signal_to_the_group_lets_the_calls_in_flight_finish(workers, oracle, 
 
 
 @pytest.mark.parametrize("workers", ["serial", "threads", "spawn"])
-@pytest.mark.parametrize("oracle", ["status", "checked"])
+@pytest.mark.parametrize("oracle", ["status", "checked", "caught"])
 def test_programs_that_a_scheduler_kills_with_the_run_give_no_answer(workers, oracle):
     with running(workers, oracle, 0) as process:
         for other in [psutil.Process(process.pid), *working_here()]:
