@@ -21,7 +21,7 @@ from s2learn.learners.sheets import Receipt
 from s2learn.learners.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
 from s2learn.learners.stream.selective import SelectiveSampler
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AGS",

@@ -129,6 +129,8 @@ class EarlierCalls:
                     continue
                 key, label = self._answers[answer - 1]
                 rows = next(filter(None, (free.get((k, label)) for k in copies.get(key, ()))), None)
+                if rows is None and label is None:
+                    continue  # `history_` leaves these blank
                 if rows is None:
                     for row in reversed(found):
                         free[keys[row], labels[row]].appendleft(row)

@@ -292,6 +292,8 @@ def run(
                 outputs.show(outputs.with_skips(lost))
             if isinstance(error, RunawayClasses):
                 raise ValueError(error) from None
+            if not isinstance(error, Exception):
+                click.echo(f"{journal} holds {_progress(learner)}; run it again to carry on")
             raise
         click.echo(f"{journal} holds {_progress(learner)}")
 

@@ -28,6 +28,8 @@ class LabelReader:
             return text
         text = unescaped(text)
         if folded(text) == SKIP:
+            if SKIP in self._classes:
+                raise ValueError(f"{text!r} is a class, but here it means no answer; rename it")
             return None
         if SPREADSHEET_ERROR.fullmatch(text):
             raise ValueError(

@@ -45,5 +45,14 @@ def _plain(cell: Any) -> bool | int | float | str:
     return "" if pd.isna(value) is True else unescaped(str(value).strip())
 
 
+def differ(first: Any, second: Any) -> bool:
+    """A note from a file is text, and the same note from a DataFrame may be a number."""
+    a, b = (folded(str(note)).replace(",", ".") for note in (first, second))
+    try:
+        return a != b and float(a) != float(b)
+    except ValueError:
+        return True
+
+
 def with_notes(table: pd.DataFrame, notes: list[Notes]) -> pd.DataFrame:
     return pd.concat([table, pd.DataFrame(notes)], axis=1) if any(notes) else table

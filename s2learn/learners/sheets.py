@@ -14,7 +14,7 @@ from s2learn.campaign.events import UNASKED, Event, Noted, Withdrawn
 from s2learn.campaign.matching import EarlierCalls, keys_of, originals_of
 from s2learn.io.cells import SKIP, LabelReader
 from s2learn.io.tables import Table, folded
-from s2learn.learners.notes import note_columns, notes_in
+from s2learn.learners.notes import differ, note_columns, notes_in
 
 
 class ItemColumns(Protocol):
@@ -45,6 +45,10 @@ class Receipt:
         The known rows that had no id. They repeat the whole of an earlier table or call.
     repeated
         The added rows that had no id and equal an earlier answer. They count as new measurements.
+    restored
+        The added rows whose ids had been forgotten.
+    renoted
+        The known rows that changed a note.
     """
 
     added: int = 0
@@ -54,6 +58,8 @@ class Receipt:
     new_classes: list[Label] = field(default_factory=list)
     skipped: int = 0
     repeated: int = 0
+    restored: int = 0
+    renoted: int = 0
 
     def __str__(self) -> str:
         counts = {
@@ -70,6 +76,10 @@ class Receipt:
             )
         if self.repeated:
             lines.append(f"{self.repeated} of those added are repeats of earlier measurements")
+        if self.restored:
+            lines.append(f"{self.restored} of those added had been forgotten, and now count again")
+        if self.renoted:
+            lines.append(f"{self.renoted} of those known replaced an earlier note")
         if self.new_classes:
             lines.append(f"new classes: {', '.join(map(repr, self.new_classes))}")
         return "\n".join(lines)
@@ -156,6 +166,7 @@ class FilledSheet:
         events += campaign.answers(items, labels, self._asks[fresh].tolist(), known.values())
         answers = known | {row: number for number, row in enumerate(fresh, state.told_count + 1)}
         events += self._new_notes(answers, replaced)
+        receipt.renoted = sum(self._changes_a_note(row, answer) for row, answer in known.items())
         before = state.classes.labels
         campaign.commit(*events)
         receipt.added, receipt.known = len(fresh) - len(replaced), len(known)
@@ -180,6 +191,7 @@ class FilledSheet:
         known, replaced = {}, {}
         for ask, answers in earlier.items():
             if answers[-1] in state.withdrawn:
+                self._receipt.restored += 1
                 continue
             row, (*overruled, old) = rows[ask], state.labels_of(answers)
             if (new := self._labels[row]) == old:
@@ -213,10 +225,17 @@ class FilledSheet:
         repeats = EarlierCalls(state, [*state.withdrawn, *claimed]).repeated_by(
             keys, labels, originals
         )
+        # Other notes on every row, such as a date, mark the same points measured again.
+        if all(self._changes_a_note(self._own[row], answer) for row, answer in repeats.items()):
+            repeats = {}
         held = set(zip(keys_of(state.items), state.labels_of(state.ids.tolist()), strict=True))
         alike = {row for row, key in [*enumerate(keys), *originals] if (key, labels[row]) in held}
         self._receipt.skipped, self._receipt.repeated = len(repeats), len(alike - repeats.keys())
         return {int(self._own[row]): answer for row, answer in repeats.items()}
+
+    def _changes_a_note(self, row: int, answer: int) -> bool:
+        held = self._state.notes.get(answer, {})
+        return any(differ(held.get(name, note), note) for name, note in self._notes[row].items())
 
     def _find_pending(self, rows: list[int]) -> None:
         """Give these rows the ids of any pending asks that they answer."""

@@ -277,3 +277,31 @@ def test_nodes_that_are_written_alike_need_their_ids():
     sheet = learner.ask_table(2)
     learner.tell_table(sheet.assign(label=[type(node).__name__ for node in sheet["node"]]))
     assert learner.predict([7, "7"]).tolist() == ["int", "str"]
+
+
+def test_other_notes_on_every_row_mark_a_new_measurement():
+    learner, header = box(), "temp,rate,n,label,sample\n"
+    tell(learner, header + "350,0.5,3,a,S1\n")
+    tuesday = header + "350,0.5,3,a,S2\n400,0.5,3,a,S3\n"
+    assert [tell(learner, tuesday).added for _ in range(2)] == [2, 0]
+    assert tell(learner, tuesday.replace("S3", "S4")).renoted == 1
+    assert learner.history_["sample"].tolist() == ["S1", "S2", "S4"]
+
+
+def test_the_history_told_back_adds_nothing():
+    learner = box()
+    tell(learner, asked(learner).assign(label=["a", "skip", "b", "a"], mass="1.50"))
+    assert learner.tell_table(learner.history_.assign(mass=1.5)).added == 0
+
+
+def test_a_forgotten_answer_that_comes_back_is_reported():
+    learner = box()
+    sheet = asked(learner).assign(label=LABELS)
+    tell(learner, sheet)
+    assert "1 of those added had been forgotten" in str(tell(learner.forget(sheet[:1]), sheet))
+
+
+def test_a_class_named_skip_is_not_taken_for_no_answer():
+    learner = box(classes=["skip", "keep"])
+    with pytest.raises(ValueError, match="row 2: 'skip' is a class"):
+        tell(learner, asked(learner, 1).assign(label="skip"))

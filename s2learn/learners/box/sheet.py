@@ -57,7 +57,8 @@ class CoordinateColumns:
                 row = wrong[0]
                 raise ValueError(
                     f"row {column.index[row]}: its id was asked at {name} = {expected[row]:.8g}, "
-                    f"not {column.iloc[row]}; if you measured there instead, clear the id"
+                    f"not {column.iloc[row]}; it may be another campaign's sheet or, if you "
+                    "measured there instead, clear the id"
                 )
 
 

@@ -54,7 +54,8 @@ class NodeColumn:
         for (row, text), node in zip(column.items(), self._nodes[asked].tolist(), strict=True):
             if text and _written(node) not in _forms(text) and not _same_number(text, str(node)):
                 raise ValueError(
-                    f"row {row}: its id is for node {node!r}, not {text!r}; clear the wrong one"
+                    f"row {row}: its id is for node {node!r}, not {text!r}; it may be another "
+                    "campaign's sheet or, if not, clear the wrong one"
                 )
 
 
