@@ -77,6 +77,19 @@ auto chances(const BoxModel& self, const Array<double>& points) {
   return result;
 }
 
+auto second_opinions(const BoxModel& self) {
+  std::vector<Label> labels;
+  std::vector<double> chances;
+  without_gil([&] {
+    for (const Answer& answer : self.answers()) {
+      const Opinion opinion = self.tree().patch_at(answer.x).second_opinion(answer);
+      labels.push_back(opinion.label);
+      chances.push_back(opinion.chance);
+    }
+  });
+  return py::make_tuple(to_array(labels), to_array(chances));
+}
+
 BoxChooser make_chooser(const BoxModel& model, std::uint64_t seed) {
   return without_gil([&] { return BoxChooser(model, seed); });
 }
@@ -109,11 +122,15 @@ void bind_box(py::module_& module) {
       .def("predict", predict)
       .def("chances", chances)
       .def("expected_error", &BoxModel::expected_error, release_gil)
+      .def("chance_of_missing", &BoxModel::chance_of_missing, release_gil)
+      .def("second_opinions", second_opinions)
+      .def("noisy", [](const BoxModel& self) { return self.noise().likely(); })
       .def("noise_rate", &BoxModel::noise_rate, release_gil)
       .def(pickling<BoxModel>());
   py::class_<BoxChooser>(module, "BoxChooser")
       .def(py::init(&make_chooser))
-      .def_property("explored", &BoxChooser::explored, &BoxChooser::set_explored)
+      .def("set_negligible_gain", &BoxChooser::set_negligible_gain)
+      .def("boundary_gain", &BoxChooser::boundary_gain, release_gil)
       .def("ask", ask)
       .def("update", &BoxChooser::update, release_gil)
       .def("hold", for_each<&BoxChooser::hold>)

@@ -14,12 +14,14 @@ double AskContext::distance_to_asked(const Point& x) const {
                    pending.nearest(x).distance});
 }
 
+bool AskContext::is_free(const Point& x) const {
+  return std::min(model.failed().nearest(x).distance, pending.nearest(x).distance) >
+         parameters.spacing.min_gap;
+}
+
 bool AskContext::askable(const Point& x) const {
-  const auto clear_of = [&](const PointSet& points) {
-    return points.nearest(x).distance > parameters.spacing.min_gap;
-  };
-  return clear_of(model.failed()) && clear_of(pending) &&
-         (model.noise().repeats_are_useful() || clear_of(model.answered()));
+  return is_free(x) && (model.noise().repeats_are_useful() ||
+                        model.answered().nearest(x).distance > parameters.spacing.min_gap);
 }
 
 double AskContext::success_chance(const Point& x) const {

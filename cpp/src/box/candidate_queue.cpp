@@ -14,19 +14,24 @@ void CandidateQueue::invalidate(int node, const PatchTree& tree) {
   set_priority(node, tree.nodes()[node].patch.has_boundary() ? kFirst : 0);
 }
 
+double CandidateQueue::best_gain(std::size_t wanted, const AskContext& context) {
+  while (!empty()) {
+    const auto [priority, leaf] = by_priority_.rbegin()->first;
+    if (has_candidates(leaf)) return priority;
+    refill(leaf, wanted, context);
+  }
+  return 0;
+}
+
 std::optional<Point> CandidateQueue::next(std::size_t wanted, const AskContext& context) {
   const AcquisitionParameters& p = context.parameters.acquisition;
   if (context.random.uniform() < p.resample_chance) {
     const int node = static_cast<int>(context.random.below(entries_.size()));
     if (context.model.tree().nodes()[node].patch.has_boundary()) refill(node, wanted, context);
   }
-  for (int refusals = 0; !empty() && refusals < p.max_refusals;) {
+  for (int refusals = 0; refusals < p.max_refusals && best_gain(wanted, context) > 0; ++refusals) {
     const int leaf = by_priority_.rbegin()->first.second;
     std::vector<Candidate>& candidates = entries_[leaf].candidates;
-    if (candidates.empty()) {
-      refill(leaf, wanted, context);
-      continue;
-    }
     const Point x = context.model.domain().snap(candidates.back().x);
     last_gain_ = candidates.back().gain;
     candidates.pop_back();
@@ -34,7 +39,6 @@ std::optional<Point> CandidateQueue::next(std::size_t wanted, const AskContext& 
     set_priority(leaf, candidates.empty() ? last_gain_ * (askable ? 1 : p.refusal_discount)
                                           : candidates.back().gain);
     if (askable) return x;
-    ++refusals;
   }
   return std::nullopt;
 }
@@ -49,8 +53,8 @@ void CandidateQueue::refill(int leaf, std::size_t wanted, const AskContext& cont
   const double maturity = model.answers().size() / (p.mature_answers * dimension * dimension);
   const double lines_share = std::clamp(1 / maturity, p.min_lines_share, 1.0);
   const int lines = dimension * static_cast<int>(p.lines_per_axis * lines_share);
-  std::vector<Doubt> doubts =
-      sample_doubt(patch, cell, model.domain(), lines, context.parameters.doubt, context.random);
+  std::vector<Doubt> doubts = sample_doubt(model.tree(), leaf, model.domain(), lines,
+                                           context.parameters.doubt, context.random);
   for (Doubt& doubt : doubts) doubt.weight *= context.success_chance(doubt.x);
 
   const Point centre = cell.centre();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "s2learn/box/explorer.h"
 #include "s2learn/box/noise_check.h"
 
 namespace s2learn {
@@ -63,15 +64,20 @@ std::vector<Point> BoxChooser::ask(const BoxModel& model, std::size_t count) {
   return points;
 }
 
+double BoxChooser::boundary_gain(const BoxModel& model) {
+  update(model);
+  return queue_.best_gain(1, {model, pending_, parameters_, random_});
+}
+
 std::optional<Point> BoxChooser::next(std::size_t wanted, const AskContext& context) {
   if (const auto suspect = std::exchange(suspect_, std::nullopt)) {
     if (const auto x = check_beside(*suspect, context)) return x;
   }
-  if (!queue_.empty() && !explorer_.is_due(queue_.last_gain(), context)) {
-    explorer_.end_streak();
+  if (const double gain = queue_.best_gain(wanted, context); gain > negligible_gain_) {
+    if (const auto x = explore(gain, context)) return x;
     if (const auto x = queue_.next(wanted, context)) return x;
   }
-  return explorer_.next(context);
+  return explore(0, context);
 }
 
 }  // namespace s2learn

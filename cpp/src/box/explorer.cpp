@@ -2,27 +2,82 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numbers>
+
+#include "s2learn/box/surroundings.h"
 
 namespace s2learn {
 
 namespace {
 
-// The width of the gap that an answer at x would fill.
-double gap_width(const Point& x, const AskContext& context) {
-  constexpr double kBeyondTheCube = 10;  // stands for infinity, before anything has been asked
+struct Lead {
+  Point x;
+  double gain;
+  double empty_volume;
+};
+
+// Pending and failed asks count as having covered their places.
+Lead appraise(const Point& x, const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
-  const int dimension = context.model.domain().dimension;
-  double wall = 1;
-  for (int axis = 0; axis < dimension; ++axis) wall = std::min({wall, x[axis], 1 - x[axis]});
-  const double gap = std::min(context.distance_to_asked(x), kBeyondTheCube);
-  return std::min(gap, (p.wall_share * gap) + wall) *
-         std::pow(context.success_chance(x), p.success_exponent / dimension);
+  const double reach =
+      std::min(context.pending.nearest(x).distance, context.model.failed().nearest(x).distance);
+  const Surroundings around(context.model, x, reach);
+  const double success = std::pow(context.success_chance(x), p.success_exponent);
+  return {x, p.gain_share * around.volume_at_stake() * success, around.empty_volume()};
+}
+
+// A place near an answer that the fits take for a flip. The closer it is, the less the island's
+// shape matters. But an error that repeats may cover a small patch, which it must then step out of.
+Point beside(const Point& dissent, const AskContext& context) {
+  const Domain& domain = context.model.domain();
+  const Surroundings around(context.model, dissent);
+  const ExploringParameters& p = context.parameters.exploring;
+  const double share = context.model.noise().errors_vary()
+                           ? p.close_follow_up_share
+                           : std::max(around.chance(), p.follow_up_share);
+  const double spread = share * around.likeliest_radius() / std::sqrt(domain.dimension);
+  Point x = dissent;
+  for (int axis = 0; axis < domain.dimension; ++axis) {
+    const double least = domain.steps[axis] > 0 ? 1.0 / domain.steps[axis] : 0;
+    x[axis] += std::max(spread, least) * context.random.normal();
+  }
+  return domain.snap(x);
+}
+
+// The answers that the fits contradict: among the latest few, and among some others at random.
+std::vector<Point> some_dissent(const AskContext& context) {
+  const ExploringParameters& p = context.parameters.exploring;
+  const std::span<const Answer> answers = context.model.answers();
+  std::vector<Point> found;
+  for (std::size_t i = 0; i < std::min(answers.size(), p.latest_answers + p.other_answers); ++i) {
+    const auto& [x, label] = answers[i < p.latest_answers ? answers.size() - 1 - i
+                                                          : context.random.below(answers.size())];
+    if (context.model.tree().patch_at(x).noisy() && context.model.predict(x) != label) {
+      found.push_back(x);
+    }
+  }
+  return found;
+}
+
+std::optional<Lead> best_lead(int draws, const AskContext& context) {
+  const ExploringParameters& p = context.parameters.exploring;
+  const Domain& domain = context.model.domain();
+  const Cell cube = domain.cube();
+  std::optional<Lead> best;
+  const auto consider = [&](const Point& x) {
+    const Lead lead = appraise(x, context);
+    if ((!best || lead.gain > best->gain) && context.askable(x)) best = lead;
+  };
+  for (int draw = 0; draw < draws || (!best && draw < p.max_draws); ++draw) {
+    consider(domain.snap(cube.draw(context.random)));
+  }
+  for (const Point& dissent : some_dissent(context)) consider(beside(dissent, context));
+  return best;
 }
 
 // When nearly all of a box of integers has been asked, random draws no longer find the rest.
-std::optional<Point> first_unasked(const AskContext& context) {
-  const Domain& domain = context.model.domain();
+template <class Test>
+std::optional<Point> first_in_grid(const Domain& domain, const Test& passes) {
   if (domain.continuous_axis() >= 0) return std::nullopt;
   for (std::int64_t number = 0;; ++number) {
     Point x{};
@@ -32,48 +87,35 @@ std::optional<Point> first_unasked(const AskContext& context) {
       rest /= domain.steps[axis];
     }
     if (rest > 0) return std::nullopt;
-    if (context.askable(x)) return x;
+    if (passes(x)) return x;
   }
+}
+
+// A point that is still unasked or, if the oracle is said to be noisy, any that is free.
+std::optional<Point> last_resort(const AskContext& context) {
+  const Domain& domain = context.model.domain();
+  const auto unasked = first_in_grid(domain, [&](const Point& x) { return context.askable(x); });
+  if (unasked || context.model.noise().stated_flip() == 0) return unasked;
+  const Point drawn = domain.snap(domain.cube().draw(context.random));
+  if (context.is_free(drawn)) return drawn;
+  return first_in_grid(domain, [&](const Point& x) { return context.is_free(x); });
 }
 
 }  // namespace
 
-// After n exploring answers the regions still unseen hold about c/n of the volume, so one more
-// is worth c/n². It is asked if that beats the gain on the boundary, within limits.
-bool Explorer::is_due(double boundary_gain, const AskContext& context) const {
+std::optional<Point> explore(double boundary_gain, const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
-  const auto asks = static_cast<double>(context.asked_count());
-  const auto explored = static_cast<double>(explored_);
-  const int initial = p.initial_asks_per_axis * context.model.domain().dimension;
-  if (explored < initial + (p.min_share * asks)) return true;
-  if (streak_ >= p.max_streak) return false;
-  const double most = boundary_gain * asks < p.spent_gain ? p.max_share_when_spent : p.max_share;
-  return explored < most * asks && p.hidden_volume / (explored * explored) > boundary_gain;
-}
+  // Multiples of the golden ratio spread evenly, so that a share of turns needs no counter.
+  const double turn = std::fmod(context.asked_count() * std::numbers::phi, 1);
+  const bool forced = boundary_gain == 0 || turn < p.min_share;
+  if (!forced && turn > p.max_share) return std::nullopt;
 
-std::optional<Point> Explorer::next(const AskContext& context) {
-  const ExploringParameters& p = context.parameters.exploring;
-  const Domain& domain = context.model.domain();
-  const Cell cube = domain.cube();
-  const int draws = context.pending.size() > p.max_pending_for_draws ? 1 : p.draws;
-  std::optional<Point> best;
-  double widest = -1;
-  for (int draw = 0; draw < draws || (!best && draw < p.max_draws); ++draw) {
-    const Point x = domain.snap(cube.draw(context.random));
-    const double width = gap_width(x, context);
-    if (width > widest && context.askable(x)) {
-      widest = width;
-      best = x;
-    }
-  }
-  ++explored_;
-  ++streak_;
-  return best ? best : first_unasked(context);
-}
-
-void Explorer::set_explored(std::int64_t count) {
-  require(count >= 0 && count < std::numeric_limits<std::int64_t>::max() / 2, "bad count");
-  explored_ = count;
+  const int draws = boundary_gain == 0 ? p.thorough_draws : p.draws;
+  const auto lead =
+      best_lead(context.pending.size() > p.max_pending_for_draws ? 1 : draws, context);
+  if (!lead) return forced ? last_resort(context) : std::nullopt;
+  const bool bare = lead->empty_volume * context.model.domain().dimension > p.max_empty_volume;
+  return forced || bare || lead->gain > boundary_gain ? std::optional(lead->x) : std::nullopt;
 }
 
 }  // namespace s2learn

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "s2learn/box/fit_context.h"
 #include "s2learn/box/latent_field.h"
@@ -94,6 +95,56 @@ Hyperparameters vary_smoothness(Hyperparameters rival, const FitContext& context
   return rival;
 }
 
+// Of the ways to take the shortest axes as those that matter, the likeliest.
+double lengths_penalty(const Hyperparameters& hyperparameters, const FitContext& context) {
+  const PriorParameters& p = context.parameters.prior;
+  const int dimension = context.cell.dimension;
+  Point excess{};
+  for (int axis = 0; axis < dimension; ++axis) {
+    excess[axis] = std::log(hyperparameters.length[axis] / usual_length(context, axis));
+  }
+  std::sort(excess.begin(), excess.begin() + dimension);
+  const double shortening = hyperparameters.flip > 0 ? p.shortening_under_flips : 0;
+  double least = std::numeric_limits<double>::infinity();
+  double sum = 0;
+  double squares = 0;
+  for (int heeded = 1; heeded <= dimension; ++heeded) {
+    sum += excess[heeded - 1];
+    squares += square(excess[heeded - 1]);
+    const double mean = sum / heeded;
+    // The usual length is the diagonal's, which is shorter over fewer axes.
+    const double fewer = 0.5 * std::log(static_cast<double>(dimension) / heeded);
+    const int ignored = dimension - heeded;
+    least = std::min(least, (p.length_penalty * square(mean + fewer + shortening)) +
+                                (p.unevenness_penalty * (squares - (sum * mean))) +
+                                (ignored > 0 ? p.ignoring_penalty : 0) +
+                                (p.ignored_axis_penalty * ignored));
+  }
+  return least;
+}
+
+// Ignores the axes that are longer than a random one, and makes the rest alike.
+void ignore_longest(Point& lengths, const FitContext& context) {
+  const std::span<double> used(lengths.data(), context.cell.dimension);
+  const double limit = used[context.random.below(used.size())];
+  double logs = 0;
+  double heeded = 0;
+  for (const double length : used) {
+    logs += length <= limit ? std::log(length) : 0;
+    heeded += length <= limit ? 1 : 0;
+  }
+  const double step = context.parameters.proposal.ignoring_step;
+  for (double& length : used) length = std::exp((logs / heeded) + (length <= limit ? 0 : step));
+}
+
+void toggle_axis(Point& lengths, const FitContext& context) {
+  const double step = context.parameters.proposal.ignoring_step;
+  const int dimension = context.cell.dimension;
+  const double shortest = *std::min_element(lengths.begin(), lengths.begin() + dimension);
+  double& length = lengths[context.random.below(dimension)];
+  length = length > shortest * std::exp(step / 2) ? shortest : shortest * std::exp(step);
+}
+
 // A supple field with ordinary noise: a way back from one that no longer fits, or that has put a
 // whole region down to flips.
 Hyperparameters restart(double flip, const FitContext& context) {
@@ -128,20 +179,10 @@ Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& c
 }
 
 double log_prior(const Hyperparameters& hyperparameters, const FitContext& context) {
-  const PriorParameters& p = context.parameters.prior;
-  double sum = 0;
-  double squares = 0;
-  for (int axis = 0; axis < context.cell.dimension; ++axis) {
-    const double excess = std::log(hyperparameters.length[axis] / usual_length(context, axis));
-    sum += excess;
-    squares += square(excess);
-  }
-  const double mean = sum / context.cell.dimension;
-  const double shortening = hyperparameters.flip > 0 ? p.shortening_under_flips : 0;
-  return -(p.length_penalty * square(mean + shortening)) -
-         (p.unevenness_penalty * (squares - (sum * mean))) -
-         context.noise.penalty(hyperparameters) -
-         (hyperparameters.smoothness == 0 ? p.roughest_penalty : 0);
+  const double roughness =
+      hyperparameters.smoothness == 0 ? context.parameters.prior.roughest_penalty : 0;
+  return -lengths_penalty(hyperparameters, context) - context.noise.penalty(hyperparameters) -
+         roughness;
 }
 
 Hyperparameters propose(const LatentField& field, std::span<const Example> examples,
@@ -165,6 +206,9 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
     rival = restart(rival.flip, context);
   } else if (move < (dimension > 2 ? p.slopes_below_in_many_dimensions : p.slopes_below)) {
     rival.length = slope_lengths(field, examples, context);
+    if (dimension > 2 && random.uniform() < p.sparse_share) ignore_longest(rival.length, context);
+  } else if (dimension > 2 && random.uniform() < p.toggle_share) {
+    toggle_axis(rival.length, context);
   } else {
     stretch(rival, -p.axis_step_offset * step / dimension);
     rival.length[random.below(dimension)] *= std::exp(step);

@@ -251,7 +251,11 @@ bool LatentField::has_diverged(std::span<const Example> examples,
 double LatentField::evidence() const {
   double sum = log_mass_;
   for (const Site& site : sites_) sum += site.log_scale;
-  return std::isfinite(sum) ? sum : -1e300;
+  // Examples are better predicted by all the others than by those before them. Evidence well above
+  // that comes from sites that flips have kept from settling.
+  constexpr double kSlack = 3;
+  const bool unsettled = hyperparameters_.flip > 0 && sum > leave_one_out() + kSlack;
+  return std::isfinite(sum) && !unsettled ? sum : -1e300;
 }
 
 double LatentField::leave_one_out() const {

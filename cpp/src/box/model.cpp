@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "s2learn/box/doubt.h"
+#include "s2learn/box/noisy_rival.h"
+#include "s2learn/box/surroundings.h"
 
 namespace s2learn {
-
-namespace {
-
-// An exact fit that needs most of its examples as centres has not seen all the detail there is.
-bool is_rough(const PairClassifier& classifier, const DoubtParameters& parameters) {
-  return !classifier.hyperparameters().noisy() &&
-         parameters.rough_examples_per_centre * classifier.field().rank() >
-             std::ssize(classifier.examples());
-}
-
-}  // namespace
 
 BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& parameters)
     : parameters_(parameters),
@@ -23,72 +14,123 @@ BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& para
       noise_(noise, parameters.noise),
       tree_(domain.cube(), parameters),
       answered_(domain.dimension),
-      failed_(domain.dimension) {
+      failed_(domain.dimension),
+      next_rival_(parameters.noisy_rival.first) {
   require(noise < 0.5, "the noise must be below one half");
 }
 
 void BoxModel::tell(std::span<const Answer> answers) {
-  std::size_t fitted = answers_.size();
-  const bool bulk = answers.size() > std::max(parameters_.tree.bulk_threshold, fitted);
+  const bool bulk = answers.size() > std::max(parameters_.tree.bulk_threshold, answers_.size());
   // The stages need a patch to inherit from.
   const std::size_t warm_up = std::max<std::size_t>(parameters_.tree.bulk_warm_up, 1);
-  const auto fit_stage = [&] {
-    tree_.add_many(std::span(answers_).subspan(fitted), noise_);
-    fitted = answers_.size();
-  };
+  std::vector<Answer> stage;
   for (const Answer& answer : answers) {
     if (answer.label == kNoAnswer) {
       failures_.push_back(answer.x);
       failed_.insert(answer.x);
       continue;
     }
-    record(answer);
-    // In bulk, the patches are refitted each time that the answers have doubled.
-    if (!bulk || fitted < warm_up) {
-      tree_.add(answer, noise_);
-      ++fitted;
-    } else if (answers_.size() == 2 * fitted) {
-      fit_stage();
+    if (!record(answer)) continue;
+    if (!bulk || answers_.size() <= warm_up) {
+      fit(answer);
+      continue;
     }
+    // In bulk, the patches are refitted each time that the answers have doubled.
+    stage.push_back(answer);
+    if (2 * stage.size() >= answers_.size()) tree_.add_many(std::exchange(stage, {}), noise_);
   }
-  if (fitted < answers_.size()) fit_stage();
+  if (!stage.empty()) tree_.add_many(stage, noise_);
 }
 
-void BoxModel::record(const Answer& answer) {
+// Returns whether the fits should learn from it. An echo would make one error count twice.
+bool BoxModel::record(const Answer& answer) {
+  bool echo = false;
   if (!answers_.empty()) {
     const auto [distance, nearest] = answered_.nearest(answer.x);
     const bool agrees = answers_[nearest].label == answer.label;
     if (noise_.observe_answer(distance, agrees)) tree_.refit_for_noise(noise_);
+    echo = agrees && distance < noise_.check_radius() && !noise_.errors_vary();
   }
   answered_.insert(answer.x, static_cast<int>(answers_.size()));
   answers_.push_back(answer);
+  echoes_.push_back(echo ? 1 : 0);
   class_count_ = std::max(class_count_, answer.label + 1);
+  if (noise_.in_doubt()) weigh_noise();
+  return !echo;
+}
+
+void BoxModel::weigh_noise() {
+  specks_.observe(answers_, answered_, parameters_.speck);
+  if (!noise_.likely() && answers_.size() >= next_rival_) {
+    next_rival_ = static_cast<std::size_t>(parameters_.noisy_rival.growth * answers_.size());
+    rival_lead_ = noisy_rival_lead(tree_, parameters_).value_or(rival_lead_);
+  }
+  if (noise_.observe_evidence(specks_.evidence(), rival_lead_)) tree_.refit_for_noise(noise_);
+}
+
+void BoxModel::fit(const Answer& answer) {
+  tree_.add(answer, noise_);
+  if (predict(answer.x) == answer.label) return;
+  const Surroundings around(*this, answer.x);
+  if (around.chance() > parameters_.island.chance_to_fit) {
+    tree_.try_island(answer, around.likeliest_radius(), noise_);
+  }
+}
+
+double BoxModel::chance_of_answer(int place, const Patch& patch) const {
+  if (echoes_[place] != 0) return 0.5;
+  const double flip = std::max(noise_.stated_flip(), parameters_.island.min_flip);
+  return std::clamp(patch.chance_of(answers_[place]), flip, 1 - flip);
 }
 
 void BoxModel::write_chances(const Point& x, std::span<double> chances) const {
+  constexpr double kNearlyEven = 0.999;  // the prediction stays the likeliest class
   require(std::ssize(chances) == class_count_ && class_count_ > 0, "wrong number of classes");
   std::ranges::fill(chances, 0);
   tree_.patch_at(x).write_chances(x, chances, parameters_.doubt);
-  const double unseen = unseen_volume();
-  for (double& chance : chances) chance += unseen * ((1.0 / class_count_) - chance);
+  if (class_count_ == 1) return;
+  // A hidden island may be of any other class.
+  const double hidden = Surroundings(*this, x).chance() * class_count_ / (class_count_ - 1);
+  for (double& chance : chances) {
+    chance += std::min(hidden, kNearlyEven) * ((1.0 / class_count_) - chance);
+  }
 }
 
-// Regions not yet met: likely while there is one class, and soon negligible after that.
-double BoxModel::unseen_volume() const {
-  const double answers = static_cast<double>(answers_.size()) + 2;
-  return class_count_ < 2 ? 1 / answers : parameters_.doubt.unseen_volume / (answers * answers);
+// The mean over the cube of what `measure` makes of a point's surroundings.
+template <class Measure>
+double BoxModel::average(const Measure& measure) const {
+  Random random(0);
+  const Cell cube = domain_.cube();
+  double sum = 0;
+  for (int probe = 0; probe < parameters_.island.probes; ++probe) {
+    sum += measure(Surroundings(*this, domain_.snap(cube.draw(random))));
+  }
+  return sum / parameters_.island.probes;
+}
+
+double BoxModel::chance_of_missing(double volume) const {
+  return average([&](const Surroundings& around) {
+    return std::min(around.likelihood_ratio(volume), parameters_.island.max_likelihood_ratio);
+  });
 }
 
 double BoxModel::expected_error() const {
+  const double hidden = average([](const Surroundings& around) { return around.chance(); });
+  // A second class is expected, so until it is met, Laplace's rule of succession sets a floor.
+  const double unmet = class_count_ < 2 ? 1 / (static_cast<double>(answers_.size()) + 2) : 0;
+  return boundary_error() + std::max(hidden, unmet);
+}
+
+double BoxModel::boundary_error() const {
   const DoubtParameters& p = parameters_.doubt;
   const int nodes = static_cast<int>(tree_.nodes().size());
   const int lines = domain_.dimension * std::max(p.min_error_lines, p.error_lines / nodes);
   Random random(0);
-  double sum = unseen_volume();
-  for (const PatchTree::Node& node : tree_.nodes()) {
-    for (const Doubt& doubt : sample_doubt(node.patch, node.cell, domain_, lines, p, random)) {
-      sum +=
-          doubt.weight * (is_rough(node.patch.classifiers()[doubt.pair], p) ? p.rough_factor : 1);
+  double sum = 0;
+  for (int node = 0; node < nodes; ++node) {
+    const std::span<const PairClassifier> classifiers = tree_.nodes()[node].patch.classifiers();
+    for (const Doubt& doubt : sample_doubt(tree_, node, domain_, lines, p, random)) {
+      sum += doubt.weight * (classifiers[doubt.pair].is_rough(p) ? p.rough_factor : 1);
     }
   }
   return sum;

@@ -15,20 +15,36 @@ double squared_log(double ratio) {
 }  // namespace
 
 NoiseInference::NoiseInference(double stated, const NoiseParameters& parameters)
-    : parameters_(parameters), stated_(stated), possible_(stated != 0), proven_(stated > 0) {}
+    : parameters_(parameters), stated_(stated), likely_(stated > 0) {}
 
 bool NoiseInference::observe_answer(double distance, bool agrees) {
-  if (!undecided() || distance >= check_radius()) return false;
+  if (distance >= check_radius() || errors_vary_) return false;
   if (agrees) {
     ++checks_passed_;
   } else {
     // Against several checks passed, one failure may be a pair that straddles the boundary.
-    proven_ = possible_ || distance == 0;
+    errors_vary_ = checks_passed_ < parameters_.telling_checks || distance == 0 || likely_;
     checks_passed_ = 0;
   }
-  possible_ = checks_passed_ < parameters_.checks_to_trust;
+  return errors_vary_ && !stated() && conclude(true);
+}
+
+bool NoiseInference::observe_evidence(double specks, double rival) {
+  const double enough = parameters_.convincing_evidence;
+  return in_doubt() && conclude(rival > enough || specks + rival > (likely_ ? enough / 2 : enough));
+}
+
+bool NoiseInference::conclude(bool likely) {
+  if (likely == likely_) return false;
+  likely_ = likely;
   typical_flip_ = 0;
   return true;
+}
+
+bool NoiseInference::repeats_are_useful() const {
+  const double agreement = 1 - (2 * stated_ * (1 - stated_));
+  return stated_ > 0 && (errors_vary_ ||
+                         std::pow(agreement, checks_passed_) > parameters_.min_chance_of_agreement);
 }
 
 void NoiseInference::observe_fit(const Hyperparameters& fitted) {
@@ -39,12 +55,12 @@ void NoiseInference::observe_fit(const Hyperparameters& fitted) {
 
 double NoiseInference::initial_flip() const {
   if (typical_flip_ > 0) return typical_flip_;
-  return proven_ ? parameters_.usual_flip : 0;
+  return likely_ ? parameters_.usual_flip : 0;
 }
 
 Hyperparameters NoiseInference::constrained(Hyperparameters hyperparameters) const {
   if (stated()) hyperparameters.flip = stated_;
-  if (!possible_) hyperparameters.flip = hyperparameters.blur = 0;
+  if (!possible()) hyperparameters.flip = hyperparameters.blur = 0;
   return hyperparameters;
 }
 
@@ -53,9 +69,10 @@ double NoiseInference::penalty(const Hyperparameters& hyperparameters) const {
   const double flip = hyperparameters.flip;
   double sum = hyperparameters.blur > 0 ? p.blur_penalty : 0;
   if (stated()) return sum;
-  if (proven_ && !hyperparameters.noisy()) sum += p.exact_fit_penalty;
-  if (!proven_ && hyperparameters.noisy()) {
-    sum += p.unproven_noise_penalty * (1 + (p.penalty_growth_per_check * checks_passed_));
+  if (likely_ && !hyperparameters.noisy()) sum += p.exact_fit_penalty;
+  if (!likely_ && hyperparameters.noisy()) {
+    const int checks = std::min(checks_passed_, p.telling_checks);
+    sum += p.unproven_noise_penalty * (1 + (p.penalty_growth_per_check * checks));
   }
   if (typical_flip_ > 0) {
     return sum + (p.flip_drift_penalty * squared_log((flip + p.flip_offset) / typical_flip_));
@@ -65,15 +82,15 @@ double NoiseInference::penalty(const Hyperparameters& hyperparameters) const {
 }
 
 double NoiseInference::min_effort(double usual) const {
-  return undecided() && checks_passed_ == 0 ? parameters_.min_effort_unchecked : usual;
+  return in_doubt() && !likely_ && checks_passed_ == 0 ? parameters_.min_effort_unchecked : usual;
 }
 
 bool NoiseInference::wants_checks(double gain) const {
-  return undecided() && gain >= parameters_.min_gain_for_checks;
+  return in_doubt() && gain >= parameters_.min_gain_for_checks;
 }
 
 bool NoiseInference::check_is_due(const Hyperparameters& fitted, std::size_t answers) const {
-  if (fitted.noisy()) return true;
+  if (fitted.noisy() && checks_passed_ < parameters_.telling_checks) return true;
   const double doublings = std::log2(answers / parameters_.answers_before_checks);
   return checks_passed_ < parameters_.checks_per_doubling * doublings;
 }

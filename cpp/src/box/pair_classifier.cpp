@@ -57,6 +57,17 @@ void PairClassifier::refit_for_noise(const FitContext& context) {
   *this = PairClassifier(std::move(examples_), start, trials, context);
 }
 
+double PairClassifier::agreement(const Example& example) const {
+  const auto found = std::ranges::find(examples_, example);
+  if (found != examples_.end()) return field_.agreement(found - examples_.begin());
+  return SignLikelihood{}.chance(example.y, field_.belief(example.x));
+}
+
+double PairClassifier::error_rate(const Point& x) const {
+  const auto [mean, variance] = field_.belief(x);
+  return field_.likelihood().chance(-1, {std::sqrt((mean * mean) + variance), kVarianceFloor});
+}
+
 LatentField PairClassifier::fit(const Hyperparameters& wanted, const FitContext& context) const {
   return {constrained(wanted, context), context.cell.dimension, examples_, context.parameters.fit};
 }
@@ -80,19 +91,31 @@ double PairClassifier::score(const LatentField& field, const FitContext& context
   const SearchParameters& p = context.parameters.search;
   double weight =
       context.cell.volume() < 1 ? p.leave_one_out_weight_in_cell : p.leave_one_out_weight_in_cube;
-  if (context.noise.proven()) weight -= p.leave_one_out_discount_under_noise;
+  if (context.noise.likely()) weight -= p.leave_one_out_discount_under_noise;
   return ((1 - weight) * field.evidence()) + (weight * field.leave_one_out()) +
          log_prior(field.hyperparameters(), context);
 }
 
-void PairClassifier::try_rivals(int trials, const FitContext& context) {
+void PairClassifier::try_rival(const Hyperparameters& wanted, const FitContext& context) {
   const SearchParameters& p = context.parameters.search;
-  for (; trials > 0; --trials) {
-    LatentField rival = fit(propose(field_, examples_, context), context);
-    const bool vetoed =
-        context.cell.volume() < 1 && !has_diverged(context) &&
-        rival.leave_one_out() < (p.veto_factor * field_.leave_one_out()) - p.veto_slack;
-    if (!vetoed && score(rival, context) > score(field_, context)) field_ = std::move(rival);
+  LatentField rival = fit(wanted, context);
+  const bool vetoed =
+      context.cell.volume() < 1 && !has_diverged(context) &&
+      rival.leave_one_out() < (p.veto_factor * field_.leave_one_out()) - p.veto_slack;
+  if (!vetoed && score(rival, context) > score(field_, context)) field_ = std::move(rival);
+}
+
+void PairClassifier::try_rivals(int trials, const FitContext& context) {
+  for (; trials > 0; --trials) try_rival(propose(field_, examples_, context), context);
+}
+
+void PairClassifier::try_island(double radius, const FitContext& context) {
+  const IslandParameters& p = context.parameters.island;
+  const double flip = std::min(hyperparameters().flip, context.parameters.noise.usual_flip);
+  for (int trial = 0; trial < p.length_trials; ++trial) {
+    Hyperparameters rival{.flip = flip};
+    rival.length.fill(std::ldexp(p.length_in_radii * radius, trial));
+    try_rival(rival, context);
   }
 }
 

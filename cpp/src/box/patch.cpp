@@ -46,8 +46,9 @@ const Hyperparameters* Patch::hyperparameters_for(Label a, Label b) const {
 }
 
 bool Patch::add(const Answer& answer, const FitContext& context) {
+  if (answers_.empty()) classes_.clear();
   answers_.push_back(answer);
-  const int own = std::ranges::find(classes_, answer.label) - classes_.begin();
+  const int own = class_of(answer.label);
   if (own == std::ssize(classes_)) {
     add_class(answer.label, nullptr, context.parameters.search.new_class_trials, context);
     return true;
@@ -63,6 +64,52 @@ bool Patch::add(const Answer& answer, const FitContext& context) {
 
 void Patch::refit_for_noise(const FitContext& context) {
   for (PairClassifier& classifier : classifiers_) classifier.refit_for_noise(context);
+}
+
+void Patch::try_island(const Answer& dissent, double radius, const FitContext& context) {
+  const int own = class_of(dissent.label);
+  const int best = winner(dissent.x);
+  if (own != best) classifiers_[pair_index(own, best)].try_island(radius, context);
+}
+
+int Patch::class_of(Label label) const {
+  return static_cast<int>(std::ranges::find(classes_, label) - classes_.begin());
+}
+
+double Patch::chance_of(const Answer& answer) const {
+  const int own = class_of(answer.label);
+  if (own == std::ssize(classes_)) return 0;
+  double least = 1;
+  for (int other = 0; other < std::ssize(classes_); ++other) {
+    if (other == own) continue;
+    const LatentField& field = classifiers_[pair_index(own, other)].field();
+    const Belief sure{field.mean(answer.x), kVarianceFloor};
+    least = std::min(least, field.likelihood().chance(own > other ? 1 : -1, sure));
+  }
+  return least;
+}
+
+Opinion Patch::second_opinion(const Answer& answer) const {
+  constexpr double kLeastErrorRate = 1e-3;  // so that an exact fit still ranks its answers
+  const int own = class_of(answer.label);
+  if (own == std::ssize(classes_)) return {predict(answer.x), 1};
+  Opinion opinion{answer.label, 0};
+  double least = 0.5;
+  for (int other = 0; other < std::ssize(classes_); ++other) {
+    if (other == own) continue;
+    const PairClassifier& classifier = classifiers_[pair_index(own, other)];
+    const double right = classifier.agreement({answer.x, own > other ? 1.0 : -1.0});
+    const double rate = std::max(classifier.error_rate(answer.x), kLeastErrorRate);
+    const double wrong = rate * (1 - right);
+    opinion.chance = std::max(opinion.chance, wrong / (wrong + ((1 - rate) * right)));
+    if (right < least) {
+      least = right;
+      opinion.label = classes_[other];
+    }
+  }
+  // Several classes may beat a wrong answer, and the knockout knows which of them is best.
+  if (const Label best = predict(answer.x); best != answer.label) opinion.label = best;
+  return opinion;
 }
 
 bool Patch::noisy() const {

@@ -15,6 +15,12 @@ const Hyperparameters& main_hyperparameters(const Patch& patch) {
   return std::ranges::max_element(patch.classifiers(), {}, size)->hyperparameters();
 }
 
+double quantile(std::vector<double> values, double share) {
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
 }  // namespace
 
 PatchTree::PatchTree(const Cell& cube, const BoxParameters& parameters)
@@ -24,13 +30,15 @@ PatchTree::PatchTree(const Cell& cube, const BoxParameters& parameters)
                 std::pow(std::max(cube.dimension - 1, 1), parameters.tree.capacity_exponent)) {}
 
 void PatchTree::add(const Answer& answer, NoiseInference& noise) {
-  ++answers_;
-  std::vector<int> leaves;
-  collect_leaves(0, answer.x, leaves);
-  for (const int leaf : leaves) {
+  ++nodes_[root_at(answer.x)].answers;
+  for (const int leaf : leaves_near(answer.x)) {
     Patch& patch = nodes_[leaf].patch;
+    if (!wants(leaf, answer.x, patch.answers())) continue;
     if (patch.add(answer, context(leaf, noise))) mark_changed(leaf);
-    if (overfull(nodes_[leaf].cell, patch.answers().size(), patch, noise)) {
+    if (!overfull(nodes_[leaf].cell, patch.answers().size(), patch, noise)) continue;
+    if (const std::optional<Cell> cluster = cluster_in(leaf)) {
+      add_inset(leaf, *cluster, noise);
+    } else {
       const Patch predecessor = std::exchange(patch, {});
       split(leaf, predecessor.answers(), predecessor, noise);
     }
@@ -38,12 +46,12 @@ void PatchTree::add(const Answer& answer, NoiseInference& noise) {
 }
 
 void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise) {
-  answers_ += answers.size();
   std::vector<std::vector<Answer>> by_leaf(nodes_.size());
   for (const Answer& answer : answers) {
-    std::vector<int> leaves;
-    collect_leaves(0, answer.x, leaves);
-    for (const int leaf : leaves) by_leaf[leaf].push_back(answer);
+    ++nodes_[root_at(answer.x)].answers;
+    for (const int leaf : leaves_near(answer.x)) {
+      if (wants(leaf, answer.x, by_leaf[leaf])) by_leaf[leaf].push_back(answer);
+    }
   }
   for (int leaf = 0; leaf < std::ssize(by_leaf); ++leaf) {
     std::vector<Answer>& all = by_leaf[leaf];
@@ -55,15 +63,29 @@ void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise)
 }
 
 void PatchTree::refit_for_noise(const NoiseInference& noise) {
-  const std::int64_t next = revision() + 1;
+  ++revision_;
   for (int node = 0; node < std::ssize(nodes_); ++node) {
     nodes_[node].patch.refit_for_noise(context(node, noise));
-    nodes_[node].revision = next;
+    nodes_[node].revision = revision_;
   }
 }
 
+void PatchTree::try_island(const Answer& dissent, double radius, const NoiseInference& noise) {
+  const int leaf = leaf_at(dissent.x);
+  nodes_[leaf].patch.try_island(dissent, radius, context(leaf, noise));
+  mark_changed(leaf);
+}
+
+int PatchTree::inset_over(int node, const Point& x) const {
+  for (const int root : roots_) {
+    if (root == nodes_[node].root) break;
+    if (nodes_[root].cell.holds(x, 0)) return root;
+  }
+  return -1;
+}
+
 int PatchTree::leaf_at(const Point& x) const {
-  int node = 0;
+  int node = root_at(x);
   while (!nodes_[node].is_leaf()) {
     const int lower = nodes_[node].children;
     const int axis = nodes_[node].axis;
@@ -72,7 +94,33 @@ int PatchTree::leaf_at(const Point& x) const {
   return node;
 }
 
-// The leaves that learn from an answer at x.
+// Whether a leaf that already has the answers `held` should learn from one at x.
+bool PatchTree::wants(int leaf, const Point& x, std::span<const Answer> held) const {
+  const int inset = inset_over(leaf, x);
+  if (inset < 0) return true;
+  const Cell& cell = nodes_[inset].cell;
+  const double spacing = parameters_.tree.inset_spacing;
+  const double least = spacing * spacing * squared_distance(cell.low, cell.high, cell.dimension);
+  return std::ranges::all_of(held, [&](const Answer& other) {
+    return squared_distance(other.x, x, cell.dimension) > least;
+  });
+}
+
+// The leaves whose cells or margins hold x.
+std::vector<int> PatchTree::leaves_near(const Point& x) const {
+  std::vector<int> leaves;
+  for (const int root : roots_) collect_leaves(root, x, leaves);
+  return leaves;
+}
+
+std::vector<Answer> PatchTree::near(const Cell& cell, std::span<const Answer> answers) const {
+  std::vector<Answer> found;
+  std::ranges::copy_if(answers, std::back_inserter(found), [&](const Answer& answer) {
+    return cell.holds(answer.x, parameters_.tree.margin);
+  });
+  return found;
+}
+
 void PatchTree::collect_leaves(int node, const Point& x, std::vector<int>& leaves) const {
   if (!nodes_[node].cell.holds(x, parameters_.tree.margin)) return;
   if (nodes_[node].is_leaf()) {
@@ -83,13 +131,15 @@ void PatchTree::collect_leaves(int node, const Point& x, std::vector<int>& leave
 }
 
 void PatchTree::mark_changed(int node) {
-  const std::int64_t next = revision() + 1;
-  for (; node >= 0; node = nodes_[node].parent) nodes_[node].revision = next;
+  ++revision_;
+  for (; node >= 0; node = nodes_[node].parent) nodes_[node].revision = revision_;
 }
 
 std::vector<int> PatchTree::changed_since(std::int64_t revision) const {
   std::vector<int> changed;
-  if (nodes_[0].revision > revision) changed.push_back(0);
+  for (const int root : roots_) {
+    if (nodes_[root].revision > revision) changed.push_back(root);
+  }
   for (std::size_t i = 0; i < changed.size(); ++i) {
     const Node& node = nodes_[changed[i]];
     if (node.is_leaf()) continue;
@@ -102,7 +152,8 @@ std::vector<int> PatchTree::changed_since(std::int64_t revision) const {
 
 FitContext PatchTree::context(int node, const NoiseInference& noise) {
   const double least = noise.min_effort(parameters_.search.min_effort);
-  const double effort = std::clamp(capacity_ / (answers_ + 1.0), least, 1.0);
+  const double answers = static_cast<double>(nodes_[nodes_[node].root].answers);
+  const double effort = std::clamp(capacity_ / (answers + 1), least, 1.0);
   return {nodes_[node].cell, effort, noise, parameters_, random_};
 }
 
@@ -113,7 +164,7 @@ bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& pat
   Index rank = 0;
   for (const PairClassifier& classifier : patch.classifiers()) rank += classifier.field().rank();
   const bool low_rank = rank < p.low_rank_share * std::min(capacity_, p.max_answers);
-  const bool roomy = noise.proven() || patch.noisy() || low_rank;
+  const bool roomy = noise.likely() || patch.noisy() || low_rank;
   const double room = patch.classes().size() > p.max_classes
                           ? p.max_classes
                           : capacity_ * (roomy ? p.roomy_factor : 1);
@@ -145,18 +196,69 @@ void PatchTree::split(int node, std::span<const Answer> answers, const Patch& pr
   const int lower = static_cast<int>(nodes_.size());
   nodes_[node].axis = axis;
   nodes_[node].children = lower;
-  nodes_.resize(lower + 2, {.cell = cell, .parent = node});
+  nodes_.resize(lower + 2, {.cell = cell, .root = nodes_[node].root, .parent = node});
   nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = cell.centre()[axis];
   for (const int child : {lower, lower + 1}) {
     const Cell half = nodes_[child].cell;
-    std::vector<Answer> near;
-    std::ranges::copy_if(answers, std::back_inserter(near), [&](const Answer& answer) {
-      return half.holds(answer.x, parameters_.tree.margin);
-    });
-    // Where a half has no answer near it, the old model's word stands in.
-    if (near.empty()) near.push_back({half.centre(), predecessor.predict(half.centre())});
-    fill(child, std::move(near), predecessor, noise);
+    if (std::vector<Answer> own = near(half, answers); !own.empty()) {
+      fill(child, std::move(own), predecessor, noise);
+    } else {
+      nodes_[child].patch = Patch(predecessor.predict(half.centre()));
+      mark_changed(child);
+    }
   }
+}
+
+// A small box about the median of a leaf's answers that holds most of them, if there is one.
+std::optional<Cell> PatchTree::cluster_in(int leaf) const {
+  const PatchTreeParameters& p = parameters_.tree;
+  const Cell& cell = nodes_[leaf].cell;
+  const std::span<const Answer> answers = nodes_[leaf].patch.answers();
+  Point middle{};
+  std::vector<double> reaches(answers.size());  // from the middle, in sides of the cell
+  for (int axis = 0; axis < cell.dimension; ++axis) {
+    std::vector<double> values;
+    for (const Answer& answer : answers) values.push_back(answer.x[axis]);
+    middle[axis] = quantile(values, 0.5);
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      reaches[i] = std::max(reaches[i], std::abs(values[i] - middle[axis]) / cell.side(axis));
+    }
+  }
+  const double reach = p.inset_stretch * quantile(reaches, p.inset_share);
+  Cell cluster = cell;
+  for (int axis = 0; axis < cell.dimension; ++axis) {
+    cluster.low[axis] = std::max(middle[axis] - (reach * cell.side(axis)), cell.low[axis]);
+    cluster.high[axis] = std::min(middle[axis] + (reach * cell.side(axis)), cell.high[axis]);
+    if (cluster.side(axis) < p.min_side) return std::nullopt;
+  }
+  const bool small = cluster.volume() < p.max_inset_volume * cell.volume();
+  return small && inset_over(leaf, middle) < 0 ? std::optional(cluster) : std::nullopt;
+}
+
+void PatchTree::add_inset(int leaf, const Cell& cell, NoiseInference& noise) {
+  // The leaf lacks some of the answers where it lies beneath another inset.
+  std::vector<Answer> covered;
+  for (int node = 0; node < std::ssize(nodes_); ++node) {
+    std::ranges::copy_if(near(cell, nodes_[node].patch.answers()), std::back_inserter(covered),
+                         [&](const Answer& answer) { return leaf_at(answer.x) == node; });
+  }
+
+  const int root = static_cast<int>(nodes_.size());
+  nodes_.push_back({.cell = cell, .root = root});
+  const auto volume = [&](int node) { return nodes_[node].cell.volume(); };
+  roots_.insert(std::ranges::lower_bound(roots_, cell.volume(), {}, volume), root);
+
+  const Patch predecessor = std::exchange(nodes_[leaf].patch, {});
+  std::vector<Answer> kept;
+  for (const Answer& answer : predecessor.answers()) {
+    if (wants(leaf, answer.x, kept)) kept.push_back(answer);
+  }
+  std::size_t& beneath = nodes_[nodes_[leaf].root].answers;
+  nodes_[root].answers = std::min(predecessor.answers().size() - kept.size(), beneath);
+  beneath -= nodes_[root].answers;
+  fill(root, std::move(covered), predecessor, noise);
+  // The old hyperparameters suit the cluster, so the rest starts afresh.
+  fill(leaf, std::move(kept), Patch(predecessor.predict(nodes_[leaf].cell.centre())), noise);
 }
 
 // Fits an empty leaf to the answers, halving it as often as it takes to hold them.

@@ -87,6 +87,25 @@ PointSet::Nearest PointSet::nearest(const Point& x) const {
   return {std::sqrt(reach), tag};
 }
 
+std::vector<PointSet::Nearest> PointSet::nearest(const Point& x, std::size_t count,
+                                                 double radius) const {
+  std::vector<Nearest> found;  // with squared distances until the end
+  found.reserve(count + 1);
+  double reach = radius * radius;
+  search(x, reach, [&](int node) {
+    for (const Entry& entry : nodes_[node].entries) {
+      const double distance = squared_distance(entry.x, x, dimension_);
+      if (distance >= reach) continue;
+      found.insert(std::ranges::upper_bound(found, distance, {}, &Nearest::distance),
+                   {distance, entry.tag});
+      if (found.size() > count) found.pop_back();
+      if (found.size() == count) reach = found.back().distance;
+    }
+  });
+  for (Nearest& each : found) each.distance = std::sqrt(each.distance);
+  return found;
+}
+
 std::vector<Point> PointSet::within(const Point& x, double radius, std::size_t most) const {
   std::vector<Point> found;
   double reach = radius * radius;

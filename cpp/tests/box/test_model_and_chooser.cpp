@@ -18,6 +18,7 @@ using namespace s2learn::testing;
 namespace {
 
 constexpr double kUnknownNoise = -1;
+constexpr ExploringParameters kNoExploring{.min_share = 0, .max_share = 0};
 
 struct Learner {
   explicit Learner(const Domain& domain, double noise, const BoxParameters& parameters = {})
@@ -58,7 +59,7 @@ TEST_CASE("three classes are learnt despite failures, and saved copies carry on 
   CHECK(disagreement(learner, three_sectors) < 0.005);
   CHECK(learner.model.expected_error() < 0.005);
   CHECK(learner.model.noise_rate() == 0);
-  CHECK_FALSE(learner.model.noise().possible());
+  CHECK_FALSE(learner.model.noise().likely());
 
   std::array<double, 3> chances{};
   learner.model.write_chances({0.8, 0.8}, chances);
@@ -79,7 +80,7 @@ TEST_CASE("noisy answers are averaged out") {
   SUBCASE("when checks must find it") { noise = kUnknownNoise; }
   Learner learner(kSquare, noise);
   learner.run(60, 4, noisy_disc());
-  CHECK(learner.model.noise().proven());
+  CHECK(learner.model.noise().likely());
   CHECK(learner.model.noise_rate() > 0.05);
   CHECK(disagreement(learner, disc) < 0.02);
 }
@@ -94,7 +95,8 @@ TEST_CASE("a model depends on its answers alone, however they were asked and tol
 
 TEST_CASE("a box of integers is asked once at each point, and then runs out") {
   const Domain grid{2, {9, 7}};
-  Learner learner(grid, kUnknownNoise, {.exploring = {.draws = 1, .max_draws = 1}});
+  Learner learner(grid, kUnknownNoise,
+                  {.exploring = {.draws = 1, .thorough_draws = 1, .max_draws = 1}});
   learner.run(20, 4, disc);
   std::set<Point> asked;
   for (const auto& [x, label] : learner.model.answers()) {
@@ -122,8 +124,7 @@ TEST_CASE("a large table is fitted in stages, and a chooser made for it works at
   one_by_one.tell(table);
   CHECK(model.expected_error() != one_by_one.expected_error());
 
-  BoxChooser chooser(model, 0);
-  chooser.set_explored(250);
+  BoxChooser chooser(model, 0, {.exploring = kNoExploring});
   for (const Point& x : chooser.ask(model, 5)) {
     CHECK(std::abs(std::sqrt(squared_distance(x, {0.5, 0.5}, 2)) - 0.3) < 0.05);
   }
@@ -139,8 +140,8 @@ TEST_CASE("a surprise replaces the candidates that were waiting") {
   BoxModel model(kSquare, 0);
   model.tell(random_answers(40, left_or_right));
   BoxChooser chooser(model, 0,
-                     {.acquisition = {.candidates_per_maturity = 100, .resample_chance = 0}});
-  chooser.set_explored(100);
+                     {.acquisition = {.candidates_per_maturity = 100, .resample_chance = 0},
+                      .exploring = kNoExploring});
   const auto off_the_middle = [](const Point& x) { return x[0] > 0.7; };
   CHECK(std::ranges::none_of(chooser.ask(model, 1), off_the_middle));
   model.tell(std::vector<Answer>{{{0.9, 0.5}, 2}});

@@ -22,12 +22,12 @@ NoiseInference after_passing(int checks) {
 TEST_CASE("one failed check proves noise, and answers farther apart prove nothing") {
   NoiseInference noise = after_passing(0);
   CHECK_FALSE(noise.observe_answer(10 * kBeside, false));
-  CHECK_FALSE(noise.proven());
+  CHECK_FALSE(noise.likely());
   CHECK(noise.penalty(kNoisy) > noise.penalty(kExact));
   CHECK(noise.initial_flip() == 0);
 
   CHECK(noise.observe_answer(kBeside, false));
-  CHECK(noise.proven());
+  CHECK(noise.likely());
   CHECK(noise.penalty(kNoisy) < noise.penalty(kExact));
   CHECK(noise.initial_flip() == kDefaults.usual_flip);
   CHECK(noise.calls_for_refit(kExact));
@@ -35,22 +35,33 @@ TEST_CASE("one failed check proves noise, and answers farther apart prove nothin
   CHECK_FALSE(noise.wants_checks(1));
 }
 
-TEST_CASE("each check passed counts against noise, and enough rule it out") {
+TEST_CASE("checks that pass count against noise, but never rule it out") {
   CHECK(after_passing(2).penalty(kNoisy) > after_passing(1).penalty(kNoisy));
-  CHECK(after_passing(kDefaults.checks_to_trust - 1).constrained(kNoisy).noisy());
-  CHECK_FALSE(after_passing(kDefaults.checks_to_trust).constrained(kNoisy).noisy());
+  CHECK(after_passing(100).penalty(kNoisy) == after_passing(10).penalty(kNoisy));
+  CHECK(after_passing(100).constrained(kNoisy).noisy());
 }
 
-TEST_CASE("once noise is ruled out, it takes two failed checks or one at the very same point") {
-  NoiseInference noise = after_passing(kDefaults.checks_to_trust);
+TEST_CASE("specks make noise likely despite the checks, until their evidence is gone") {
+  NoiseInference noise = after_passing(100);
+  CHECK_FALSE(noise.observe_evidence(kDefaults.convincing_evidence - 2, 1));
+  CHECK(noise.observe_evidence(kDefaults.convincing_evidence, 1));
+  CHECK_FALSE(noise.observe_evidence(kDefaults.convincing_evidence - 2, 1));
+  CHECK(noise.likely());
+  CHECK_FALSE(noise.errors_vary());
+  CHECK(noise.observe_evidence(-1, 1));
+  CHECK_FALSE(noise.likely());
+  CHECK(noise.observe_evidence(-99, kDefaults.convincing_evidence + 1));
+}
+
+TEST_CASE("after several checks passed, it takes two that fail or one at the very same point") {
+  NoiseInference noise = after_passing(kDefaults.telling_checks);
   SUBCASE("two beside") {
     noise.observe_answer(kBeside, false);
-    CHECK(noise.possible());
-    CHECK_FALSE(noise.proven());
+    CHECK_FALSE(noise.likely());
     noise.observe_answer(kBeside, false);
   }
   SUBCASE("one at the same point") { noise.observe_answer(0, false); }
-  CHECK(noise.proven());
+  CHECK(noise.likely());
 }
 
 TEST_CASE("a stated flip rate is never questioned") {
@@ -61,6 +72,14 @@ TEST_CASE("a stated flip rate is never questioned") {
     CHECK(noise.constrained(kNoisy).flip == stated);
     CHECK(noise.repeats_are_useful() == (stated > 0));
   }
+}
+
+TEST_CASE("repeats are asked of a noisy oracle only while its errors may vary") {
+  NoiseInference noise(0.2, kDefaults);
+  for (int repeat = 0; repeat < 20; ++repeat) noise.observe_answer(0, true);
+  CHECK_FALSE(noise.repeats_are_useful());
+  noise.observe_answer(0, false);
+  CHECK(noise.repeats_are_useful());
 }
 
 TEST_CASE("checks grow rarer, unless a fit blames noise, and end when the boundary is fine") {
@@ -77,11 +96,11 @@ TEST_CASE("a table with no checks gets more effort") {
   CHECK(after_passing(1).min_effort(0.01) == 0.01);
 }
 
-TEST_CASE("the flip rate of earlier cells guides later ones, until the next check") {
+TEST_CASE("the flip rate of earlier cells guides later ones, until the verdict changes") {
   NoiseInference noise = after_passing(0);
   noise.observe_fit({.flip = 0.3});
   CHECK(noise.initial_flip() == doctest::Approx(0.3 + kDefaults.flip_offset));
   CHECK(noise.penalty({.flip = 0.3}) < noise.penalty(kNoisy));
-  noise.observe_answer(kBeside, true);
-  CHECK(noise.initial_flip() == 0);
+  noise.observe_answer(kBeside, false);
+  CHECK(noise.initial_flip() == kDefaults.usual_flip);
 }

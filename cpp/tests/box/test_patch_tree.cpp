@@ -100,3 +100,32 @@ TEST_CASE_FIXTURE(SmallTree, "a tree reports the nodes that a surprise reached, 
   CHECK(std::ranges::count(changed, tree.leaf_at(corner)) == 1);
   CHECK(std::ranges::count(changed, tree.leaf_at({0.99, 0.99})) == 0);
 }
+
+TEST_CASE_FIXTURE(SmallTree, "a cluster gets an inset, and leaves the rest of the cube whole") {
+  std::vector<Answer> answers;
+  // The second lies partly over the first.
+  for (const auto& [low, side] : {std::pair(0.4, 0.2), std::pair(0.58, 0.08)}) {
+    for (Answer answer : random_answers(150, disc)) {
+      for (int axis = 0; axis < 2; ++axis) answer.x[axis] = low + (side * answer.x[axis]);
+      answers.push_back({answer.x, answer.x[0] + answer.x[1] < 1.19 ? 0 : 1});
+    }
+  }
+  SUBCASE("one by one") { add_each(answers); }
+  SUBCASE("in bulk") {
+    add_each(std::span(answers).first(2UL * kCapacity));
+    tree.add_many(std::span(answers).subspan(2UL * kCapacity), noise);
+  }
+  for (const Answer& answer : answers) {
+    CHECK(std::ranges::count(tree.patch_at(answer.x).answers(), answer) == 1);
+  }
+  CHECK(tree.nodes()[tree.leaf_at({0.1, 0.1})].cell.volume() >= 0.25);
+  CHECK(tree.changed_since(0).size() == tree.nodes().size());
+}
+
+TEST_CASE("a guess for an empty cell gives way to its first answer") {
+  SmallTree small;
+  small.add_each(std::vector<Answer>(2UL * kCapacity, {{0.3, 0.3}, 1}));
+  small.add_each(std::vector<Answer>{{{0.9, 0.9}, 0}});
+  CHECK_FALSE(small.tree.patch_at({0.9, 0.9}).has_boundary());
+  CHECK(small({0.75, 0.5}) == 0);
+}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "s2learn/box/domain.h"
@@ -20,6 +21,10 @@ TEST_CASE("a point set agrees with a linear search") {
     const Point x = cube.draw(random);
     const auto gap = [&](const Point& p) { return std::sqrt(squared_distance(p, x, 3)); };
     CHECK(set.nearest(x).distance == gap(std::ranges::min(points, {}, gap)));
+    std::ranges::sort(points, {}, gap);
+    const auto distance = &PointSet::Nearest::distance;
+    CHECK(std::ranges::equal(set.nearest(x, 9), std::span(points).first(9), {}, distance, gap));
+    CHECK(set.nearest(x, 999, 0.2).size() == set.within(x, 0.2, 999).size());
     CHECK(std::ssize(set.within(x, 0.2, 999)) ==
           std::ranges::count_if(points, [&](const Point& p) { return gap(p) <= 0.2; }));
   }

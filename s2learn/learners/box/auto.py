@@ -48,8 +48,6 @@ class BoundaryChooser(Chooser):
         self._box = model.box
         self._model = model.core
         self._core = _core.BoxChooser(model.core, int(random.integers(2**63)))
-        # Of earlier data, take half to have been spread about the box.
-        self._core.explored = state.settings.get("checkpoint", {}).get("explored", len(state) // 2)
         self._core.hold(self._box.to_unit(state.pending_items))
 
     def ask(self, limit: int, one_decision: bool) -> Array:
@@ -61,5 +59,13 @@ class BoundaryChooser(Chooser):
     def release(self, items: Array) -> None:
         self._core.release(self._box.to_unit(items))
 
-    def checkpoint(self) -> dict[str, int]:
-        return {"explored": self._core.explored}
+    def set_budget(self, budget: int | None) -> None:
+        self.set_negligible_gain(0)  # that lasts no longer than the run which set it
+
+    def set_negligible_gain(self, gain: float) -> None:
+        """While the boundary has no more than this to give, every ask explores."""
+        self._core.set_negligible_gain(gain)
+
+    def boundary_gain(self) -> float:
+        """The volume that the next ask on the boundary is expected to put right."""
+        return self._core.boundary_gain(self._model)

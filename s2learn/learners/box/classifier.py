@@ -16,7 +16,10 @@ from s2learn.learners.box.method import BoxMethod
 from s2learn.learners.box.s2 import CellVotes
 from s2learn.learners.box.sheet import CoordinateColumns
 from s2learn.learners.box.space import Box
+from s2learn.learners.box.stopping import may_stop
 from s2learn.learners.classifier import ActiveClassifier, common_settings
+
+SLIPS = 0.02  # the share of wrong answers that `suspects` allows for, where no noise is known
 
 
 class LatticeActiveClassifier(ActiveClassifier):
@@ -126,20 +129,20 @@ class LatticeActiveClassifier(ActiveClassifier):
     def estimate_error(self) -> float:
         """The share of the volume that is probably misclassified.
 
-        It cannot see an island that no answer has touched: for that, see `largest_gap`.
+        It counts the doubt along the boundary, and the room that the answers leave for islands.
         """
         with self._campaign.lock:
             self._campaign.require_a_class()
-            fits, model = self._local_fits(), self._campaign.model
-            error = fits.core.expected_error()
-            if model is fits:
-                return error
-            items = self._box.from_unit(
-                np.random.default_rng(0).random((2**17, self._box.dimension))
-            )
-            codes = np.arange(len(self._campaign.state.classes))
-            differs = np.mean(model.predict(items, codes) != fits.predict(items, codes))
-            return float(np.hypot(error, differs))
+            return self._error_by(self._local_fits())
+
+    def _error_by(self, fits: LocalFits) -> float:
+        error, model = fits.core.expected_error(), self._campaign.model
+        if model is fits:
+            return error
+        items = self._box.from_unit(np.random.default_rng(0).random((2**17, self._box.dimension)))
+        codes = np.arange(len(self._campaign.state.classes))
+        differs = np.mean(model.predict(items, codes) != fits.predict(items, codes))
+        return float(np.hypot(error, differs))
 
     def _local_fits(self) -> LocalFits:
         """The default method's model of the answers, by which any method can be judged."""
@@ -157,11 +160,20 @@ class LatticeActiveClassifier(ActiveClassifier):
             return largest_gap(self._box.to_unit(self._campaign.state.labelled()[0]))
 
     def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
-        # One easy boundary can be settled long before the rest of the box has been looked at.
-        fewest = min(1 / tolerance, 100)
-        return lambda: (
-            len(self._campaign.state.labelled()[1]) >= fewest and self.estimate_error() <= tolerance
-        )
+        def done() -> bool:
+            with self._campaign.lock:
+                if not len(self.classes_):
+                    return False
+                fits = self._local_fits()
+                return may_stop(tolerance, self._error_by(fits), fits, self._campaign.chooser)
+
+        return done
+
+    def _second_opinions(self) -> tuple[Ints, Floats]:
+        fits = self._local_fits()
+        if not fits.core.noisy():  # exact fits bend round every answer, and so suspect none
+            fits = LocalFits(self._box, SLIPS, self._campaign.state)
+        return fits.core.second_opinions()
 
     def boundary(self) -> Any:
         """The estimated boundary, in the user's units.

@@ -158,8 +158,8 @@ def test_probabilities_are_honest():
 
 def test_tolerance_stops_the_run():
     learner = auto().run(WAVY, 5000, tolerance=0.002)
-    assert len(learner.history_) < 1000
-    assert error(learner, WAVY) < 0.006
+    assert len(learner.history_) < 1500  # about 700 of them rule out islands
+    assert error(learner, WAVY) < 0.002
     assert len(auto().run(lambda _: 0, 5000, tolerance=0.01).history_) >= 98
     with pytest.raises(ValueError, match="tolerance"):
         learner.run(WAVY, 5000, tolerance=0)

@@ -20,6 +20,9 @@ struct AskContext {
   [[nodiscard]] std::size_t asked_count() const;
   [[nodiscard]] double distance_to_asked(const Point& x) const;
 
+  // Whether x is neither pending nor a failure.
+  [[nodiscard]] bool is_free(const Point& x) const;
+
   // Whether x is clear of the asks that must not be repeated.
   [[nodiscard]] bool askable(const Point& x) const;
 

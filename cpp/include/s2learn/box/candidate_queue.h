@@ -26,7 +26,10 @@ class CandidateQueue {
   [[nodiscard]] bool has_candidates(int node) const { return !entries_[node].candidates.empty(); }
   [[nodiscard]] bool empty() const { return by_priority_.empty(); }
 
-  // The best candidate that can be asked. `wanted` is how many asks the batch still needs.
+  // The gain of the best candidate, or 0. `wanted` is how many asks the batch still needs.
+  double best_gain(std::size_t wanted, const AskContext& context);
+
+  // The best candidate that can be asked.
   std::optional<Point> next(std::size_t wanted, const AskContext& context);
 
   // The gain of the latest candidate served.

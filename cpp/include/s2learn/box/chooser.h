@@ -6,7 +6,6 @@
 
 #include "s2learn/box/ask_context.h"
 #include "s2learn/box/candidate_queue.h"
-#include "s2learn/box/explorer.h"
 #include "s2learn/box/model.h"
 #include "s2learn/common/archive.h"
 
@@ -14,8 +13,8 @@ namespace s2learn {
 
 // The default chooser in a box. Each ask is the first of these that is due:
 //
-// - a check beside a suspect answer, until it is clear whether answers can be wrong;
-// - an exploring ask, far from every other point;
+// - a check beside a suspect answer, until it is clear whether answers vary;
+// - an exploring ask, where the answers leave the most room for an island;
 // - an ask on the boundary, where an answer is expected to put the most volume right.
 //
 // It keeps no pointer to its model. Each call must be handed that model, or a copy of it.
@@ -37,13 +36,15 @@ class BoxChooser {
 
   [[nodiscard]] const Domain& domain() const { return domain_; }
 
-  // How many asks have explored. The answers do not show it, so a rebuilt chooser must be told.
-  [[nodiscard]] std::int64_t explored() const { return explorer_.explored(); }
-  void set_explored(std::int64_t count) { explorer_.set_explored(count); }
+  // What the next ask on the boundary is expected to put right.
+  double boundary_gain(const BoxModel& model);
+
+  // While the boundary has no more than this to give, every ask explores.
+  void set_negligible_gain(double gain) { negligible_gain_ = gain; }
 
   void serialize(Archive& archive) {
-    archive(parameters_, domain_, seen_, pending_, release_radius_, suspect_, explorer_, queue_,
-            random_);
+    archive(parameters_, domain_, seen_, pending_, release_radius_, suspect_, negligible_gain_,
+            queue_, random_);
   }
 
  private:
@@ -64,7 +65,7 @@ class BoxChooser {
   PointSet pending_;
   double release_radius_ = 0;  // allows for rounding, yet tells a check from what it checks
   std::optional<Point> suspect_;
-  Explorer explorer_;
+  double negligible_gain_ = 0;
   CandidateQueue queue_;
   Random random_;
 };

@@ -4,7 +4,7 @@
 
 #include "s2learn/box/domain.h"
 #include "s2learn/box/parameters.h"
-#include "s2learn/box/patch.h"
+#include "s2learn/box/patch_tree.h"
 #include "s2learn/box/point.h"
 #include "s2learn/common/random.h"
 
@@ -22,5 +22,9 @@ struct Doubt {
 // boundary however thin its band of doubt is, which random points would not.
 std::vector<Doubt> sample_doubt(const Patch& patch, const Cell& cell, const Domain& domain,
                                 int lines, const DoubtParameters& parameters, Random& random);
+
+// Likewise for a node of a tree, less what lies under an inset.
+std::vector<Doubt> sample_doubt(const PatchTree& tree, int node, const Domain& domain, int lines,
+                                const DoubtParameters& parameters, Random& random);
 
 }  // namespace s2learn

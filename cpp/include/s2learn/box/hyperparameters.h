@@ -30,7 +30,7 @@ Hyperparameters initial_hyperparameters(const FitContext& context);
 // The nearest hyperparameters that the context allows.
 Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& context);
 
-// Lengths near the cell's size, alike on every axis, and no more noise than is proven, are
+// Lengths near the cell's size, alike on the axes that matter, and no unlikely noise, are
 // likelier.
 double log_prior(const Hyperparameters& hyperparameters, const FitContext& context);
 

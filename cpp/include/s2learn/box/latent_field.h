@@ -18,6 +18,8 @@ inline constexpr double kFiniteDifference = 1e-3;
 struct Example {
   Point x;
   double y;  // ±1
+
+  bool operator==(const Example&) const = default;
 };
 
 // A Gaussian process f whose sign separates two classes, fitted by expectation propagation

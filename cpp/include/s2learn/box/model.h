@@ -8,6 +8,7 @@
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/patch_tree.h"
 #include "s2learn/box/point_set.h"
+#include "s2learn/box/specks.h"
 #include "s2learn/common/archive.h"
 
 namespace s2learn {
@@ -27,12 +28,20 @@ class BoxModel {
   [[nodiscard]] Label predict(const Point& x) const { return tree_.patch_at(x).predict(x); }
   void write_chances(const Point& x, std::span<double> chances) const;
 
-  // The expected share of the cube that is misclassified.
+  // The expected share of the cube that is misclassified, along the boundary or in hidden islands.
   [[nodiscard]] double expected_error() const;
+
+  // The chance that an island of this volume is still hidden, if there is one.
+  [[nodiscard]] double chance_of_missing(double volume) const;
+
+  // The chance of the answer at this place in answers(), if this patch is right. It is ½ for one
+  // that says nothing new.
+  [[nodiscard]] double chance_of_answer(int place, const Patch& patch) const;
 
   // The share of the answers that the fits put down to noise.
   [[nodiscard]] double noise_rate() const;
 
+  [[nodiscard]] const BoxParameters& parameters() const { return parameters_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const PatchTree& tree() const { return tree_; }
   [[nodiscard]] const NoiseInference& noise() const { return noise_; }
@@ -44,23 +53,31 @@ class BoxModel {
   [[nodiscard]] const PointSet& failed() const { return failed_; }
 
   void serialize(Archive& archive) {
-    archive(parameters_, domain_, noise_, tree_, answers_, failures_, answered_, failed_,
-            class_count_);
+    archive(parameters_, domain_, noise_, specks_, tree_, answers_, echoes_, failures_, answered_,
+            failed_, class_count_, next_rival_, rival_lead_);
   }
 
  private:
-  void record(const Answer& answer);
-  [[nodiscard]] double unseen_volume() const;
+  bool record(const Answer& answer);
+  void weigh_noise();
+  void fit(const Answer& answer);
+  [[nodiscard]] double boundary_error() const;
+  template <class Measure>
+  [[nodiscard]] double average(const Measure& measure) const;
 
   BoxParameters parameters_;
   Domain domain_;
   NoiseInference noise_;
+  Specks specks_;
   PatchTree tree_;
   std::vector<Answer> answers_;
+  std::vector<std::uint8_t> echoes_;  // whether each answer only repeats an earlier one
   std::vector<Point> failures_;
   PointSet answered_;  // tagged by place in answers_
   PointSet failed_;
   Label class_count_ = 0;
+  std::size_t next_rival_ = 0;  // in answers
+  double rival_lead_ = 0;
 };
 
 }  // namespace s2learn

@@ -9,9 +9,10 @@ namespace s2learn {
 
 // What is known about wrong answers, and what follows for the fits and the asks.
 //
-// One surprising answer may be a flip or an island, and no fit can tell which. A check can: it is a
-// second answer at all but the same place. One that differs proves noise, and several that agree
-// rule it out, until later ones differ.
+// One surprising answer may be a flip or an island, and no fit can tell which. A check is a second
+// answer at all but the same place, and one that differs proves noise. Those that agree only count
+// against it, since errors may repeat. Specks can show noise even then, and so can a noisy rival
+// to an exact fit.
 class NoiseInference {
  public:
   NoiseInference() = default;
@@ -19,15 +20,28 @@ class NoiseInference {
   NoiseInference(double stated, const NoiseParameters& parameters);
 
   // Learns from a new answer that is `distance` from the nearest earlier one, and `agrees` with it
-  // or not. Returns whether that made a check, after which the fits must be looked over.
+  // or not. Both this and the next return whether the verdict changed, so that the fits must.
   bool observe_answer(double distance, bool agrees);
+
+  // Takes the evidence of all the specks so far, and the noisy rival's lead. A verdict that needed
+  // the specks falls if they lose their evidence, as those of a thin region do once it is traced.
+  bool observe_evidence(double specks, double rival);
 
   // Learns from the main fit of a noisy cell that is being halved.
   void observe_fit(const Hyperparameters& fitted);
 
   [[nodiscard]] bool stated() const { return stated_ >= 0; }
-  [[nodiscard]] bool possible() const { return possible_; }
-  [[nodiscard]] bool proven() const { return proven_; }
+  [[nodiscard]] bool possible() const { return stated_ != 0; }
+  [[nodiscard]] bool likely() const { return likely_; }
+
+  // Whether two answers at one place have differed. Until then, a repeat may only echo an error.
+  [[nodiscard]] bool errors_vary() const { return errors_vary_; }
+
+  // Whether more evidence could still change the verdict.
+  [[nodiscard]] bool in_doubt() const { return !stated() && !errors_vary_; }
+
+  // The flip rate that the user gave, or 0.
+  [[nodiscard]] double stated_flip() const { return stated() ? stated_ : 0; }
 
   // The flip rate that a new fit starts from.
   [[nodiscard]] double initial_flip() const;
@@ -38,24 +52,24 @@ class NoiseInference {
   // Minus the log of the prior of the flip rate and the blur.
   [[nodiscard]] double penalty(const Hyperparameters& hyperparameters) const;
 
-  // Whether a fit should start afresh after a check: it is noisy without proof, or exact despite
-  // it.
+  // Whether a fit is at odds with a new verdict, and should start afresh.
   [[nodiscard]] bool calls_for_refit(const Hyperparameters& fitted) const {
-    return fitted.noisy() != proven_;
+    return fitted.noisy() != likely_;
   }
 
   // The least effort to spend on the search for hyperparameters, given the usual least.
   [[nodiscard]] double min_effort(double usual) const;
 
-  // Only a stated flip rate makes a second answer at one point worth having.
-  [[nodiscard]] bool repeats_are_useful() const { return stated_ > 0; }
+  // Only a stated flip rate makes a second answer at one point worth having, and only until so
+  // many have agreed that the errors must repeat.
+  [[nodiscard]] bool repeats_are_useful() const;
 
   // Whether to check any answer, when the latest ask on the boundary was expected to gain this
   // much.
   [[nodiscard]] bool wants_checks(double gain) const;
 
-  // Whether to check an answer of this fit: always if it blames noise, and otherwise ever more
-  // rarely as the answers grow.
+  // Whether to check an answer of this fit: at once if it is among the first to blame noise, and
+  // otherwise ever more rarely as the answers grow.
   [[nodiscard]] bool check_is_due(const Hyperparameters& fitted, std::size_t answers) const;
 
   // An answer is suspect if the others agree with it less than this.
@@ -66,14 +80,14 @@ class NoiseInference {
   [[nodiscard]] double check_radius() const { return 2 * parameters_.check_distance; }
 
  private:
-  [[nodiscard]] bool undecided() const { return !stated() && !proven_; }
+  bool conclude(bool likely);
 
   NoiseParameters parameters_;
   double stated_ = -1;
-  bool possible_ = true;
-  bool proven_ = false;
+  bool likely_ = false;
+  bool errors_vary_ = false;
   int checks_passed_ = 0;
-  double typical_flip_ = 0;  // in the cells that were halved since the last check, or 0
+  double typical_flip_ = 0;  // in the cells that were halved under this verdict, or 0
 };
 
 }  // namespace s2learn

@@ -24,6 +24,22 @@ class PairClassifier {
   // Starts afresh if the fit is at odds with what is now known of the noise.
   void refit_for_noise(const FitContext& context);
 
+  // Tries rivals that are supple enough for an island of this radius.
+  void try_island(double radius, const FitContext& context);
+
+  // The chance that an example is on the right side, judging by the others. It need not be one of
+  // them.
+  [[nodiscard]] double agreement(const Example& example) const;
+
+  // The chance that an answer at x would be on the wrong side.
+  [[nodiscard]] double error_rate(const Point& x) const;
+
+  // An exact fit that needs most of its examples as centres has not seen all the detail there is.
+  [[nodiscard]] bool is_rough(const DoubtParameters& parameters) const {
+    return !hyperparameters().noisy() &&
+           parameters.rough_examples_per_centre * field_.rank() > std::ssize(examples_);
+  }
+
   [[nodiscard]] const LatentField& field() const { return field_; }
   [[nodiscard]] const Hyperparameters& hyperparameters() const { return field_.hyperparameters(); }
   [[nodiscard]] std::span<const Example> examples() const { return examples_; }
@@ -36,6 +52,7 @@ class PairClassifier {
   [[nodiscard]] bool has_diverged(const FitContext& context) const;
   void refit_if_diverged(const FitContext& context);
   void earn_trials(double chance, const FitContext& context);
+  void try_rival(const Hyperparameters& wanted, const FitContext& context);
   void try_rivals(int trials, const FitContext& context);
 
   std::vector<Example> examples_;

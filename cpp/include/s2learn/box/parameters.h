@@ -61,6 +61,10 @@ struct PriorParameters {
   double length_penalty = 1.5;
   // × the squared spread of those logs over the axes: strong, so that no axis is ignored by chance.
   double unevenness_penalty = 14;
+  // For letting the longest axes go as long as they like, and for each such axis. Those that matter
+  // are then as likely to be alike as if the others were not there.
+  double ignoring_penalty = 3;
+  double ignored_axis_penalty = 0.5;
   // Under flips, lengths that are too long hide a region for good, so the usual log falls by this.
   double shortening_under_flips = 0.5;
   // For Matérn 1/2, which can fit anything and predicts little.
@@ -90,6 +94,13 @@ struct ProposalParameters {
   double restart_below = 0.65;
   double slopes_below = 0.7;
   double slopes_below_in_many_dimensions = 0.85;
+
+  // Above two dimensions, this share of the moves of one axis ignores it or heeds it again. An
+  // ignored axis is longer than the shortest by this step, or by half of it to count as such.
+  double toggle_share = 0.8;
+  double ignoring_step = 3;
+  // This share of the moves by slopes goes on to ignore the flattest axes.
+  double sparse_share = 0.4;
 
   // A rougher field needs longer lengths to draw the same boundary: this step for each grade of
   // smoothness, give or take this deviation.
@@ -162,7 +173,7 @@ struct SearchParameters {
   int new_class_trials = 1;
   // Both are multiplied by this for a pair of classes with no hyperparameters to inherit.
   int cold_start_factor = 4;
-  // Trials after noise is proven or ruled out, which leaves the old lengths a poor guide.
+  // Trials after the verdict on noise has changed, which leaves the old lengths a poor guide.
   int noise_change_trials = 8;
   // A coin scores −0.69 an example. A new fit whose leave-one-out score is below this cannot fit
   // the examples at all, and gets some more rounds of trials.
@@ -171,7 +182,7 @@ struct SearchParameters {
   int trials_per_rescue = 3;
 
   // The weight of leave-one-out against evidence, in the whole cube and in a smaller cell, where
-  // evidence favours rough fields. It is lowered once noise is proven.
+  // evidence favours rough fields. It is lowered once noise is likely.
   double leave_one_out_weight_in_cube = 0.25;
   double leave_one_out_weight_in_cell = 0.7;
   double leave_one_out_discount_under_noise = 0.25;
@@ -201,10 +212,57 @@ struct PatchTreeParameters {
   // A patch with more classes than this is halved early, since each pair of them needs a fit.
   std::size_t max_classes = 30;
 
+  // A full patch gets an inset in place of halves if this share of its answers is in a small box:
+  // one that, with its sides stretched by the factor, has at most this share of the cell's volume.
+  double inset_share = 0.75;
+  double inset_stretch = 1.35;
+  double max_inset_volume = 0.2;
+  // The patch keeps those of the inset's answers that are this share of its diagonal apart.
+  double inset_spacing = 0.25;
+
   // A call with more answers than this, and than all before it, is fitted in stages, for speed.
   std::size_t bulk_threshold = 20'000;
   // This many still go in one by one, to find hyperparameters for the stages to inherit.
   std::size_t bulk_warm_up = 1000;
+};
+
+// How Specks weighs the answers that differ from all around them.
+struct SpeckParameters {
+  // The flip rate of the noisy oracle that is weighed against an exact one.
+  double flip = 0.07;
+  // A trial lands in an empty ball with this volume over the number of answers, or more. Answers
+  // that crowd along a boundary differ from their neighbours anyway.
+  double min_loneliness = 0.15;
+  // A speck is ringed by this many answers, and this many more for each axis, which the other side
+  // of a boundary seldom does.
+  std::size_t ring = 3;
+  std::size_t ring_per_axis = 2;
+  // Each answer that backs it cancels this many of them.
+  std::size_t backing_weight = 3;
+  // They are not all to one side of it: the mean cosine between their directions is below this.
+  double max_mean_cosine = 0.03;
+  // An answer that agrees with it, within this share of the gap in which it landed, is taken for
+  // the same error.
+  double same_speck = 0.15;
+  // Added to the chance of hitting so small an island, so that no one speck is proof.
+  double least_hit_chance = 1.5e-3;
+};
+
+// When and how a noisy fit is set against an exact one.
+struct NoisyRivalParameters {
+  // It is first made at this many answers, and again each time that they have grown by this factor.
+  std::size_t first = 40;
+  double growth = 1.4;
+  // A large cell has at least this share of its tree's volume.
+  double min_share_of_tree = 0.2;
+  // Taken off the evidence in a cell that has been halved, where it favours noise as it does
+  // rough fields.
+  double handicap_in_half = 4;
+  // The noisy fit has this flip rate, and this many trials to find its lengths.
+  double tested_flip = 0.1;
+  int trials = 8;
+  // An exact rival gets more, since its lengths may have far to go.
+  int exact_trials = 24;
 };
 
 // How NoiseInference decides whether answers can be wrong.
@@ -212,8 +270,14 @@ struct NoiseParameters {
   // A check is asked this far from the answer that it repeats, so that an exact oracle gives both
   // the same label and yet is never asked the very same point.
   double check_distance = 2e-9;
-  // Noise is ruled out after this many checks agree, since suspects are the likeliest to differ.
-  int checks_to_trust = 4;
+  // Checks that agree count against noise up to this many. More say nothing, since an oracle may
+  // make the same error each time.
+  int telling_checks = 4;
+  // The evidence of the specks and the noisy rival that makes noise likely.
+  double convincing_evidence = 7;
+  // Repeats are asked of an oracle that is said to be noisy until it is this unlikely that they
+  // would all have agreed.
+  double min_chance_of_agreement = 0.02;
   // Checks go on ever more rarely, in case that was wrong: this many for each doubling of the
   // answers, counted from this many answers.
   double checks_per_doubling = 1.5;
@@ -235,7 +299,7 @@ struct NoiseParameters {
   double high_flip = 0.2;
   // For any blur, which is one more thing to fit.
   double blur_penalty = 1.5;
-  // For an exact fit, once noise is proven.
+  // For an exact fit, once noise is likely.
   double exact_fit_penalty = 3;
   // For a noisy fit before then, with this many times as much again for each check passed.
   double unproven_noise_penalty = 4;
@@ -271,6 +335,12 @@ struct DoubtParameters {
   // z deviations counts as z·(1 + tail_thinning·z²).
   double tail_thinning = 0.25;
 
+  // A class within a cell is presumed to hold the volume of this many of the patch's answers, up to
+  // this share of the cell. If it is drawn smaller, this many lines along each axis go through it.
+  double rare_volume = 3;
+  double max_rare_share = 0.02;
+  int rare_lines_per_axis = 4;
+
   // Lines along each axis for the expected error, in all and at least for a leaf. More are slower
   // and steadier.
   int error_lines = 1000;
@@ -279,9 +349,26 @@ struct DoubtParameters {
   // is, and its doubt is multiplied by the factor.
   double rough_examples_per_centre = 1.5;
   double rough_factor = 2;
-  // Regions not yet met hold 1/(n + 2) of the volume while n answers show one class, by Laplace's
-  // rule of succession, and this over (n + 2)² afterwards.
-  double unseen_volume = 1.5;
+};
+
+// How Surroundings weigh up an island that the fits have missed.
+struct IslandParameters {
+  // Under noise, this many of the nearest answers are weighed, and up to the second number if they
+  // dissent. Larger balls are seen from elsewhere.
+  std::size_t neighbours = 12;
+  std::size_t max_neighbours = 120;
+  // No noisy answer is taken to be wrong with less than this chance, since a fit may not have met
+  // its flips yet.
+  double min_flip = 0.02;
+  // Once an island is this likely, the fits try lengths that suit it: from this many of its radii,
+  // doubling so many times.
+  double chance_to_fit = 0.5;
+  double length_in_radii = 1;
+  int length_trials = 3;
+  // The points over which the cube is averaged. More are slower and steadier.
+  int probes = 2048;
+  // One point's likelihood ratio counts for no more than this in that average.
+  double max_likelihood_ratio = 100;
 };
 
 // How asks on the boundary are chosen.
@@ -325,34 +412,35 @@ struct AcquisitionParameters {
   int max_refusals = 16;
 };
 
-// When and where asks look for regions that no answer has hit.
+// When and where asks look for islands.
 struct ExploringParameters {
-  // After n exploring answers the regions still unseen are taken to hold hidden_volume / n.
-  double hidden_volume = 0.03;
-  // However much the boundary has to give, this many asks for each axis explore, and this share of
-  // all, since that guess may be low.
-  int initial_asks_per_axis = 3;
-  double min_share = 0.06;
-  // At most this share explores, or the larger one once the boundary has little left to give: when
-  // the latest gain times the number of asks is below spent_gain.
-  double max_share = 0.5;
-  double max_share_when_spent = 0.7;
-  double spent_gain = 1e-6;
-  // After this many in a row the boundary gets a turn, since a fit may have changed since its gain
-  // was measured.
-  int max_streak = 3;
+  // An exploring ask is expected to put right this share of the volume at stake.
+  double gain_share = 0.3;
+  // However much the boundary has to give, this share of the asks explore, since that guess may be
+  // low. So does any ask while a ball with this volume over the dimension is empty.
+  double min_share = 0.1;
+  double max_empty_volume = 0.4;
+  // At most this share explores, since a fit may have changed since its gain was measured.
+  double max_share = 0.7;
 
-  // The loneliest of this many random points is asked. With a huge number pending, the first will
-  // do, for speed.
+  // The best of this many random points is asked, or of the larger number when nothing else is to
+  // be done. With a huge number pending, the first will do, for speed.
   int draws = 8;
+  int thorough_draws = 48;
   std::size_t max_pending_for_draws = 4096;
   // Drawing goes on up to this many times while all have been asked before.
   int max_draws = 1000;
-  // A point by a wall covers less of the cube: on the wall, its gap counts for this share.
-  double wall_share = 0.7;
-  // The volume that a point covers is weighted by its chance of an answer to this power, which is
-  // small so that exploring still looks among failures.
-  double success_exponent = 0.1;
+  // A gain is weighted by the chance of an answer to this power, which is small so that exploring
+  // still looks among failures.
+  double success_exponent = 0.25;
+
+  // Dissent is sought among this many of the latest answers, and this many others.
+  std::size_t latest_answers = 12;
+  std::size_t other_answers = 24;
+  // It is followed up at this share of the likeliest island's radius. While errors may repeat, the
+  // share is the larger of the second and that island's chance.
+  double close_follow_up_share = 0.05;
+  double follow_up_share = 0.2;
 };
 
 // How every kind of ask keeps away from earlier ones.
@@ -374,7 +462,10 @@ struct BoxParameters {
   ProposalParameters proposal{};
   SearchParameters search{};
   PatchTreeParameters tree{};
+  SpeckParameters speck{};
+  NoisyRivalParameters noisy_rival{};
   NoiseParameters noise{};
+  IslandParameters island{};
   DoubtParameters doubt{};
   AcquisitionParameters acquisition{};
   ExploringParameters exploring{};

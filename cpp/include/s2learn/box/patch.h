@@ -18,6 +18,12 @@ struct Answer {
   bool operator==(const Answer&) const = default;
 };
 
+// What the other answers make of one.
+struct Opinion {
+  Label label;
+  double chance;  // that the answer is wrong
+};
+
 // The model of one cell, fitted to the answers in and around it. Each pair of its classes has a
 // classifier, so that boundaries stay smooth where three classes meet.
 //
@@ -25,12 +31,17 @@ struct Answer {
 class Patch {
  public:
   Patch() = default;
+  // One without answers, which predicts this label until it gets its first.
+  explicit Patch(Label guess) : classes_{guess} {}
   // It starts from the hyperparameters of `predecessor`, the patch that covered its cell before.
   Patch(std::vector<Answer> answers, const Patch& predecessor, const FitContext& context);
 
   // Returns whether the answer was unexpected.
   bool add(const Answer& answer, const FitContext& context);
   void refit_for_noise(const FitContext& context);
+
+  // Offers the fits an island of this radius, around an answer that they contradict.
+  void try_island(const Answer& dissent, double radius, const FitContext& context);
 
   [[nodiscard]] std::span<const Answer> answers() const { return answers_; }
   [[nodiscard]] std::span<const Label> classes() const { return classes_; }
@@ -54,6 +65,11 @@ class Patch {
   // How sure it is that class a beats class b at x, in standard deviations.
   [[nodiscard]] double lead(int a, int b, const Point& x, const DoubtParameters& parameters) const;
 
+  // The chance of an answer, if the fits are right.
+  [[nodiscard]] double chance_of(const Answer& answer) const;
+
+  [[nodiscard]] Opinion second_opinion(const Answer& answer) const;
+
   // Writes the chance of each of its classes to `chances`, which is indexed by label.
   void write_chances(const Point& x, std::span<double> chances,
                      const DoubtParameters& parameters) const;
@@ -61,6 +77,8 @@ class Patch {
   void serialize(Archive& archive) { archive(answers_, classes_, classifiers_); }
 
  private:
+  // The number of classes, for a label that it has not met.
+  [[nodiscard]] int class_of(Label label) const;
   void add_class(Label label, const Patch* predecessor, int trials, const FitContext& context);
   [[nodiscard]] const Hyperparameters* hyperparameters_for(Label a, Label b) const;
 

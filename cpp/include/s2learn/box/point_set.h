@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,7 @@ class PointSet {
   PointSet() = default;
   explicit PointSet(int dimension) : dimension_(dimension), nodes_(1) {}
 
+  [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   void insert(const Point& x, int tag = 0);
 
@@ -32,6 +34,11 @@ class PointSet {
 
   // The distance is infinite if the set is empty.
   [[nodiscard]] Nearest nearest(const Point& x) const;
+
+  // The `count` nearest points, or as many as are within `radius`, nearest first.
+  [[nodiscard]] std::vector<Nearest> nearest(
+      const Point& x, std::size_t count,
+      double radius = std::numeric_limits<double>::infinity()) const;
 
   // Up to `most` of the points within `radius` of x.
   [[nodiscard]] std::vector<Point> within(const Point& x, double radius, std::size_t most) const;
