@@ -13,6 +13,7 @@ from s2learn.graphs.graph import Graph
 from s2learn.graphs.neighbours import knn_graph
 from s2learn.graphs.read import read_graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
+from s2learn.learners.audit import Audit
 from s2learn.learners.box.axes import Axis, Integer, Log
 from s2learn.learners.box.classifier import LatticeActiveClassifier
 from s2learn.learners.graph.classifier import GraphActiveClassifier
@@ -30,6 +31,7 @@ __all__ = [
     "GPA",
     "OLLGC",
     "SSLGC",
+    "Audit",
     "Axis",
     "CutComplexity",
     "Graph",

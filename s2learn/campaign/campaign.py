@@ -15,6 +15,7 @@ from s2learn.campaign.events import (
     UNASKED,
     Answered,
     Asked,
+    Audited,
     Event,
     Released,
     Retold,
@@ -184,6 +185,26 @@ class Campaign(Locked):
             events.append(SettingsChanged({"checkpoint": checkpoint}))
         self.commit(*events)
         return items
+
+    def audit(self, count: int) -> tuple[range, Array]:
+        """The ids and items of up to `count` random asks, whose predictions are recorded."""
+        with self.lock:
+            self.claim()
+            self.require_a_class()
+            state, waiting = self.state, self.state.pending_items
+            # The last number keeps these draws apart from a chooser's.
+            random = self._random(state.told_count, 1)
+            items = self.space.draw(count, np.concatenate([state.items, waiting]), random)
+            asks = range(state.ask_count + 1, state.ask_count + 1 + len(items))
+            if len(items):
+                codes = state.classes.order()[self.predict(items)].tolist()
+                labels = [state.classes.labels[code] for code in codes]
+                self.commit(Asked(asks, items), Audited(asks, labels))
+            if self._chooser is not None:
+                # The next one will hold all that is pending, perhaps in a model that they share.
+                self._chooser.release(waiting)
+                self._chooser = None
+            return asks, items
 
     def take_unfinished(self, most: int) -> list[int]:
         """Some of the asks that an earlier run left pending, for this one to answer."""

@@ -30,6 +30,14 @@ class Asked:
 
 
 @dataclass(slots=True)
+class Audited:
+    """These asks are uniformly random, and `labels` were predicted for them."""
+
+    asks: Sequence[int]
+    labels: Sequence[Label]
+
+
+@dataclass(slots=True)
 class Answered:
     """`calls` numbers the call of `tell`, `tell_table` or `run` that brought each answer."""
 
@@ -63,4 +71,6 @@ class Withdrawn:
     answers: Sequence[int]
 
 
-Event: TypeAlias = SettingsChanged | Asked | Answered | Retold | Noted | Released | Withdrawn
+Event: TypeAlias = (
+    SettingsChanged | Asked | Audited | Answered | Retold | Noted | Released | Withdrawn
+)

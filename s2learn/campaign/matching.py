@@ -56,6 +56,14 @@ class PendingAsks:
     def __contains__(self, key: Hashable) -> bool:
         return bool(self._at(key))
 
+    def repeats(self) -> list[int]:
+        """The pending asks at, or all but at, an item that has been given a class."""
+        items, answered = self._state.pending_items, self._state.labelled()[0]
+        held = set(keys_of(answered))
+        rows = {row for row, key in enumerate(keys_of(items)) if key in held}
+        rows.update(row for row, _ in originals_of(self._space, items, answered))
+        return [ask for row, ask in enumerate(self._state.pending) if row in rows]
+
     def match(
         self, items: Array, precision: Floats | None = None, taken: Collection[int] = ()
     ) -> list[int]:

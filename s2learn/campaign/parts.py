@@ -25,6 +25,9 @@ class Space(Protocol):
     def labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
         """Likewise, with the unchecked label that `y` gives each item."""
 
+    def draw(self, count: int, taken: Array, random: np.random.Generator) -> Array:
+        """`count` uniformly random items that are not `taken`, or as many as there are."""
+
     def present(self, items: Array) -> Any:
         """Items as `ask` returns them."""
 

@@ -10,6 +10,7 @@ from s2learn._types import Array, Ints
 from s2learn.campaign.events import (
     Answered,
     Asked,
+    Audited,
     Event,
     Noted,
     Notes,
@@ -30,6 +31,7 @@ class State:
         self.settings: dict[str, Any] = {}
         self.ask_count = self.told_count = 0
         self.pending: dict[int, bool] = {}  # ids, oldest first
+        self.predicted: dict[int, Label] = {}  # by ask, for those of audits
         self.told_labels: list[Label | None] = []
         self.told_asks: list[int] = []
         self.told_calls: list[int] = []
@@ -63,6 +65,8 @@ class State:
         elif isinstance(event, Withdrawn):
             self._coded, self._classes = 0, Classes()
             self.withdrawn.update(event.answers)
+        elif isinstance(event, Audited):
+            self.predicted.update(zip(event.asks, event.labels, strict=True))
         elif isinstance(event, Retold):
             self.retold += zip(event.answers, event.calls, strict=True)
         elif isinstance(event, Noted):

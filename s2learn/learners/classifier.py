@@ -22,6 +22,7 @@ from s2learn.campaign.run.calls import Oracle
 from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
 from s2learn.campaign.run.parallel import ParallelRun
 from s2learn.io.tables import naming, read_with_header, to_csv
+from s2learn.learners.audit import Audit, audit_of
 from s2learn.learners.estimator import Estimator
 from s2learn.learners.notes import with_notes
 from s2learn.learners.sheets import FilledSheet, ItemColumns, Receipt, blank_sheet
@@ -94,6 +95,10 @@ class ActiveClassifier(Estimator):
     def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
         raise TypeError(f"{type(self).__name__} has no estimate of its error, and so no tolerance")
 
+    def _second_opinions(self) -> tuple[Ints, Floats]:
+        """For each answer with a class: what the others predict, and its chance of being wrong."""
+        raise TypeError(f"{type(self).__name__} cannot judge its answers")
+
     @property
     def method(self) -> str:
         """How the learner chooses: "auto", "s2" or "random"."""
@@ -111,12 +116,17 @@ class ActiveClassifier(Estimator):
             f"{len(state.pending):,} pending, {len(self.classes_)} classes>"
         )
 
-    def ask(self, n: int = 1) -> Any:
+    def ask(self, n: int = 1, *, audit: bool = False) -> Any:
         """Return up to `n` points or nodes to label, and mark them as pending.
 
-        Fewer come back only when nothing is left to ask.
+        Fewer come back only when nothing is left to ask. With `audit` they are uniformly random,
+        among those not yet asked, and `audit_` scores the present predictions by their answers.
         """
-        return self._space.present(self._campaign.ask(whole_number(n, "n", 0, MAX_BATCH))[1])
+        return self._space.present(self._ask(n, audit)[1])
+
+    def _ask(self, n: int, audit: bool) -> tuple[range, Array]:
+        count = whole_number(n, "n", 0, MAX_BATCH)
+        return self._campaign.audit(count) if audit else self._campaign.ask(count)
 
     def tell(self, X: Any, y: Any) -> Self:
         """Record answers, in any order, asked for or not: all of them or, on bad input, none.
@@ -181,7 +191,8 @@ class ActiveClassifier(Estimator):
         progress
             Show a progress bar. By default one shows on long runs in a terminal or notebook.
         tolerance
-            In a box: stop early, once `estimate_error()` is at most this.
+            Stop early, once the share that is wrong is very likely below this. That takes a low
+            `estimate_error()`, and enough answers to have met any region that would break it.
         timeout
             Stop asking after this many seconds. The calls in flight still finish.
         on_error
@@ -222,7 +233,7 @@ class ActiveClassifier(Estimator):
             raise
         return self
 
-    def ask_table(self, n: int | None = 1) -> pd.DataFrame:
+    def ask_table(self, n: int | None = 1, *, audit: bool = False) -> pd.DataFrame:
         """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
 
         With `n=None` it asks nothing, and gives everything that is already pending.
@@ -231,7 +242,7 @@ class ActiveClassifier(Estimator):
         with campaign.lock:
             if n is None:
                 return blank_sheet(campaign, campaign.state.pending)
-            return blank_sheet(campaign, campaign.ask(whole_number(n, "n", 0, MAX_BATCH))[0])
+            return blank_sheet(campaign, self._ask(n, audit)[0])
 
     def tell_table(self, table: Any) -> Receipt:
         """Take the answers in a DataFrame: all of them or, if a row is at fault, none.
@@ -247,12 +258,12 @@ class ActiveClassifier(Estimator):
             self._campaign.claim()
             return FilledSheet(self._campaign, self._columns, frame).tell()
 
-    def ask_file(self, path: FilePath, n: int | None = 1) -> int:
+    def ask_file(self, path: FilePath, n: int | None = 1, *, audit: bool = False) -> int:
         """Write `ask_table(n)` to a new CSV file, and return the number of rows."""
         path = Path(path)
         if path.exists():
             raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
-        sheet = self.ask_table(n if n is None else whole_number(n, "n", 1))
+        sheet = self.ask_table(n if n is None else whole_number(n, "n", 1), audit=audit)
         try:
             if len(sheet) or n is None:
                 with path.open("xb") as file:
@@ -301,6 +312,28 @@ class ActiveClassifier(Estimator):
             likeliest = self._campaign.predict(items[known])
         return float(np.mean(classes.order()[likeliest] == truth[known]))
 
+    def suspects(self, n: int = 10) -> pd.DataFrame:
+        """The `n` rows of `history_` that are likeliest to be wrong, worst first.
+
+        `prediction` is the label that the other answers suggest there, and `chance` is the chance
+        that the answer is wrong.
+        """
+        n = whole_number(n, "n", 0)
+        with self._campaign.lock:
+            state = self._campaign.state
+            rows = np.flatnonzero(state.codes != NO_ANSWER)
+            codes, chances = self._second_opinions() if len(rows) else (rows, np.zeros(0))
+            worst = np.argsort(-chances, kind="stable")[:n]
+            opinions = {"prediction": state.classes.decode(codes[worst]), "chance": chances[worst]}
+            table = self.history_.iloc[rows[worst]]
+        return table.join(pd.DataFrame(opinions, index=table.index), lsuffix="_")
+
+    @property
+    def audit_(self) -> Audit:
+        """The score of every ask with `audit=True` that has been answered."""
+        with self._campaign.lock:
+            return audit_of(self._campaign.state)
+
     @property
     def classes_(self) -> Array:
         """The classes seen so far, ascending."""
@@ -337,6 +370,15 @@ class ActiveClassifier(Estimator):
         """What was asked and not yet told."""
         with self._campaign.lock:
             return self._space.present(self._campaign.state.pending_items)
+
+    @property
+    def repeats_(self) -> pd.DataFrame:
+        """The pending asks at places that already have an answer, in the form of `ask_table`.
+
+        They are meant to show whether answers vary, so measure them afresh.
+        """
+        with self._campaign.lock:
+            return blank_sheet(self._campaign, self._campaign.pending.repeats())
 
     def close(self) -> None:
         """Close the journal, if there is one. The learner can still predict."""

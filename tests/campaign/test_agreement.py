@@ -55,9 +55,9 @@ class Campaigns(RuleBasedStateMachine):
         self.waiting.remove(row["id"].item())
         return row
 
-    @rule(n=st.integers(1, 4))
-    def ask(self, n):
-        sheet = self.learner.ask_table(n)
+    @rule(n=st.integers(1, 4), audit=st.booleans())
+    def ask(self, n, audit):
+        sheet = self.learner.ask_table(n, audit=audit and len(self.learner.classes_) > 0)
         assert not self.waiting & set(sheet["id"])
         self.waiting |= set(sheet["id"])
         self.sheets.append(sheet)
@@ -151,6 +151,7 @@ class Campaigns(RuleBasedStateMachine):
             pd.testing.assert_frame_equal(other.history_, history)
             pd.testing.assert_frame_equal(other.withdrawn_, self.learner.withdrawn_)
             pd.testing.assert_frame_equal(other.ask_table(None), pending)
+            assert other.audit_ == self.learner.audit_
             assert other.classes_.tolist() == self.learner.classes_.tolist()
 
 

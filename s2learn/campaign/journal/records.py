@@ -20,6 +20,7 @@ Record: TypeAlias = tuple[str, dict[str, Any]]  # an event's kind, and its field
 KINDS: dict[str, Any] = {
     "settings": events.SettingsChanged,
     "asked": events.Asked,
+    "audited": events.Audited,
     "answered": events.Answered,
     "retold": events.Retold,
     "noted": events.Noted,

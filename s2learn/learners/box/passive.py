@@ -4,7 +4,6 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from s2learn._types import Array, Floats, Ints
-from s2learn.campaign.matching import keys_of
 from s2learn.campaign.parts import Chooser, Model
 from s2learn.campaign.state import State
 from s2learn.learners.box.space import Box
@@ -23,22 +22,10 @@ class UniformChooser(Chooser):
         self._random = random
 
     def ask(self, limit: int, one_decision: bool) -> Array:
-        count = 1 if one_decision else limit
-        if not self._box.steps.all():
-            return self._draw(count)
-        used = self._state.pending_items
-        used = used if self._noise else np.concatenate([used, self._state.items])
-        taken = set(keys_of(used))
-        total = float(np.prod(self._box.steps, dtype=float))
-        while len(taken) < total:
-            items = self._draw(int(2 * count * total / (total - len(taken))) % 2**22 + 1)
-            rows = {key: row for row, key in enumerate(keys_of(items)) if key not in taken}
-            if rows:
-                return np.asarray(items[list(rows.values())[:count]])
-        return self._box.no_items()
-
-    def _draw(self, count: int) -> Floats:
-        return self._box.from_unit(self._random.random((count, self._box.dimension)))
+        state, taken = self._state, self._box.no_items()
+        if self._box.steps.all():  # anywhere else, no point is drawn twice
+            taken = np.concatenate([state.pending_items, taken if self._noise else state.items])
+        return self._box.draw(1 if one_decision else limit, taken, self._random)
 
     def tell(self, items: Array, codes: Ints) -> None:
         # They may be what an earlier campaign drew with this seed, so leap to a fresh stretch.

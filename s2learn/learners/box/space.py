@@ -1,5 +1,6 @@
 """A box in the user's units, and its map to the unit cube where models and choosers work."""
 
+import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
@@ -12,6 +13,7 @@ from s2learn._checks import whole_number
 from s2learn._core import MAX_DIMENSION
 from s2learn._labels import Column, label_column
 from s2learn._types import Array, Floats
+from s2learn.campaign.matching import keys_of
 from s2learn.learners.box.axes import ROUNDING, Axis
 
 LOOKALIKES = 8  # the most stored points that one rounded point is compared with
@@ -112,6 +114,21 @@ class Box:
 
     def labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
         return self.items(X), label_column(y)
+
+    def draw(self, count: int, taken: Floats, random: np.random.Generator) -> Floats:
+        def uniform(size: int) -> Floats:
+            return self.from_unit(random.random((size, self.dimension)))
+
+        if not self.steps.all():
+            return uniform(count)
+        used, total = set(keys_of(taken)), math.prod(self.steps.tolist())
+        found = self.no_items()
+        while len(found) < count and len(used) < total:
+            items = uniform(min(2 * count * total // (total - len(used)), 2**22))
+            rows = {key: row for row, key in enumerate(keys_of(items)) if key not in used}
+            found = np.concatenate([found, items[list(rows.values())]])
+            used.update(rows)
+        return found[:count]
 
     def present(self, items: Floats) -> Any:
         return pd.DataFrame(self.columns(items)) if self.named else items.copy()

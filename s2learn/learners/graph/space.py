@@ -52,6 +52,10 @@ class NodeSpace:
             )
         return True
 
+    def draw(self, count: int, taken: Array, random: np.random.Generator) -> Array:
+        free = np.delete(self.items(None), taken)
+        return random.choice(free, min(count, len(free)), replace=False)
+
     def present(self, items: Array) -> Array:
         return np.asarray(self._index.nodes[items])
 
