@@ -14,6 +14,7 @@ from s2learn.experiments import BOUNDARIES, VolumeSample, noisy
 
 FLOOR = 0.0005  # percent: smaller errors count as this
 ESTIMATE_FLOOR = 0.002
+PEERS = ["Sobol", "SVC", "trees", "adaptive"]
 SETS = {
     "standard": [(name, shape, 0) for name, shape in BOUNDARIES.items()]
     + [
@@ -44,16 +45,19 @@ def in_batches(oracle, dimension, budgets, seed):
 
 def contenders(dimension, noise, classes):
     """Each method's settings. The best of them at each budget stands for the method."""
-    widths = [gamma / dimension**1.5 for gamma in ((10, 60, 400) if noise == 0 else (15, 100))]
+    exact = [(1.5, 1e6), (10, 1e4), (60, 1e3), (250, 1e3), (850, 100)]
+    svc_settings = [(15, 30), (40, 3), (140, 0.6)] if noise else exact
     found = {
         "default": [default],
         "batches of 16, 1.5 × the answers": [in_batches],
         "S²": [partial(paper, noise=noise)],
         "Sobol": [partial(peers.sobol, neighbours=k) for k in ((5, 15) if noise else (1,))],
-        "SVC": [partial(peers.active_svc, gamma=g, C=30 if noise else 1e4) for g in widths],
+        "SVC": [partial(peers.active_svc, gamma=g / dimension**1.5, C=C) for g, C in svc_settings],
     }
+    if not noise:
+        found["trees"] = [peers.active_trees]
     if (dimension, noise, classes) == (2, 0, 2):
-        found["adaptive"] = [peers.python_adaptive]
+        found["adaptive"] = [partial(peers.python_adaptive, unmixed=w) for w in (None, 0.004)]
     return found
 
 
@@ -61,7 +65,8 @@ def measure(name, shape, noise, options):
     sample, rows = VolumeSample(shape, shape.dimension, 2**15), []
     classes = np.unique(sample.labels)
     for method, settings in contenders(shape.dimension, noise, len(classes)).items():
-        seeds = {"SVC": options.peer_seeds, "adaptive": 1}.get(method, options.seeds)
+        seeds = options.peer_seeds if method in ("SVC", "trees") else options.seeds
+        seeds = 1 if method == "adaptive" else seeds  # it draws nothing at random
         for setting, run in enumerate(settings):
             for seed in range(seeds):
                 oracle = noisy(shape, noise, classes, seed + 1000)
@@ -86,16 +91,19 @@ def report(results):
         .clip(FLOOR)
         .unstack(sort=False)
     )
-    best["÷ best peer"] = best["default"] / best.filter(["Sobol", "SVC", "adaptive"]).min(axis=1)
+    best["÷ best peer"] = best["default"] / best.filter(PEERS).min(axis=1)
     show(best.reset_index())
     flipped = best.index.get_level_values("boundary").str.contains("flipped")
     for kind, ratios in best["÷ best peer"].groupby(np.where(flipped, "noisy", "exact")):
         print(
             f"{kind}: geometric mean {np.exp(np.log(ratios).mean()):.3f}, worst {ratios.max():.2f}"
         )
+    by_answers = np.exp(np.log(best["÷ best peer"]).groupby("answers").mean())
+    show(by_answers.rename("geometric mean").reset_index())
     ours = results[results["method"] == "default"][["estimate", "error"]].clip(ESTIMATE_FLOOR)
-    close = (ours["estimate"] / ours["error"]).between(1 / 3, 3).mean()
-    print(f"estimate_error() is within a factor of 3 in {close:.0%} of runs")
+    ratios = ours["estimate"] / ours["error"]
+    low, high = np.mean(ratios < 1 / 3), np.mean(ratios > 3)
+    print(f"estimate_error() is 3 times too low in {low:.0%} of runs, and too high in {high:.0%}")
     return best.drop(columns=["÷ best peer", "batches of 16, 1.5 × the answers"])
 
 
@@ -114,7 +122,7 @@ def main():
     options = parser(__doc__, seeds=8)
     options.add_argument("set", choices=SETS)
     options.add_argument("--peer-seeds", type=int, default=2)
-    options.add_argument("--budgets", type=int, nargs="+", default=[100, 300, 1000, 3000])
+    options.add_argument("--budgets", type=int, nargs="+", default=[100, 300, 1000])
     options = options.parse_args()
     results = pd.concat(measure(*problem, options) for problem in SETS[options.set])
     draw(report(results), f"lattice_{options.set}.png")

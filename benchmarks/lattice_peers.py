@@ -1,10 +1,13 @@
 """What users of a box would otherwise pick. Each yields a fitted model at every budget."""
 
 import warnings
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.stats import qmc
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -20,34 +23,42 @@ def sobol(oracle, dimension, budgets, seed, neighbours):
 
 
 def active_svc(oracle, dimension, budgets, seed, gamma, C):
-    """Margin sampling with a tenth spent on exploring, refitted as the answers grow by 4%."""
+    svc = partial(SVC, gamma=gamma, C=C, max_iter=100_000)
+    return _margin_sampling(svc, oracle, dimension, budgets, seed)
+
+
+def active_trees(oracle, dimension, budgets, seed):
+    """Boosted trees, which suit boundaries that run along the axes."""
+    trees = partial(GradientBoostingClassifier, n_estimators=30, learning_rate=0.5, max_depth=4)
+    return _margin_sampling(partial(trees, random_state=seed), oracle, dimension, budgets, seed)
+
+
+def _margin_sampling(new_model, oracle, dimension, budgets, seed):
+    """A tenth is spent on exploring, and the model is refitted as the answers grow by 4%."""
     random, explorer = np.random.default_rng(seed), qmc.Sobol(dimension, rng=seed)
     points = explorer.random(32)
     labels = oracle(points)
     for budget in budgets:
         while True:
-            model = SVC(gamma=gamma, C=C, max_iter=100_000, decision_function_shape="ovr")
-            model = model.fit(points, labels) if len(set(labels)) > 1 else None
+            model = new_model().fit(points, labels) if len(set(labels)) > 1 else None
             count = min(max(len(points) // 25, 1), budget - len(points))
             if count == 0:
                 break
             exploring = random.binomial(count, 0.1) if model else count
             new = explorer.random(exploring)
             if exploring < count:
-                new = np.vstack([new, _on_margin(model, count - exploring, random)])
+                margin = _on_margin(model, points, 4 * count + 12, random)
+                new = np.vstack([new, _spread(margin, points, count - exploring)])
             points, labels = np.vstack([points, new]), np.append(labels, oracle(new))
         yield model or KNeighborsClassifier(1).fit(points, labels)
 
 
-def _on_margin(model, count, random):
+def _on_margin(model, points, count, random):
     """Points of the fitted boundary, found by bisecting between probes that it tells apart."""
-    probes = random.random((400, model.n_features_in_))
-    probes = np.vstack([probes, random.permutation(model.support_vectors_)[:20]])
+    probes = np.vstack([random.random((400, points.shape[1])), random.permutation(points)[:100]])
     sides = model.predict(probes)
     near = random.integers(len(probes), size=count)
-    distances = np.linalg.norm(probes[near, None] - probes, axis=2) * random.uniform(
-        1, 3, len(probes)
-    )
+    distances = cdist(probes[near], probes) * random.uniform(1, 3, len(probes))
     far = np.where(sides[near, None] != sides, distances, np.inf).argmin(axis=1)
     near, far, side = probes[near], probes[far], sides[near]
     for _ in range(14):
@@ -57,12 +68,33 @@ def _on_margin(model, count, random):
     return (near + far) / 2
 
 
-def python_adaptive(oracle, dimension, budgets, seed):
-    """Learner2D on the labels as numbers, which suits two exact classes in two dimensions."""
+def _spread(candidates, points, count):
+    """The candidates that are farthest from the points, and from each other."""
+    gaps, chosen = cdist(candidates, points).min(axis=1), []
+    for _ in range(count):
+        chosen.append(candidates[gaps.argmax()])
+        gaps = np.minimum(gaps, np.linalg.norm(candidates - chosen[-1], axis=1))
+    return np.array(chosen)
+
+
+def python_adaptive(oracle, dimension, budgets, seed, unmixed=None):
+    """Learner2D on the labels as numbers, which suits two exact classes in two dimensions.
+
+    With `unmixed`, a triangle's loss is its area, times that if its corners are of one class.
+    """
     import adaptive
+    from adaptive.learner.learner2D import areas, minimize_triangle_surface_loss
     from scipy.interpolate import LinearNDInterpolator
 
-    learner = adaptive.Learner2D(lambda xy: float(oracle(np.array([xy]))[0]), [(0, 1), (0, 1)])
+    def mixed_area(mesh):
+        mixed = np.ptp(mesh.values[mesh.tri.simplices], axis=(1, 2)) > 0
+        return areas(mesh) * np.where(mixed, 1, unmixed)
+
+    learner = adaptive.Learner2D(
+        lambda xy: float(oracle(np.array([xy]))[0]),
+        [(0, 1), (0, 1)],
+        mixed_area if unmixed else minimize_triangle_surface_loss,
+    )
     for budget in budgets:
         adaptive.runner.simple(learner, npoints_goal=budget)
         surface = LinearNDInterpolator(list(learner.data), list(learner.data.values()))

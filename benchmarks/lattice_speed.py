@@ -19,7 +19,7 @@ def main():
     for name in ("disc", "square", "wavy", "mandelbrot"):
         shape = BOUNDARIES[name]
         ours = run_time(shape, 3000)[0]
-        svc = seconds(list, peers.active_svc(shape, 2, [3000], 0, gamma=20, C=1e4))
+        svc = seconds(list, peers.active_svc(shape, 2, [3000], 0, gamma=20, C=1e3))
         adaptive = seconds(list, peers.python_adaptive(shape, 2, [3000], 0))
         rows.append(
             {

@@ -17,6 +17,7 @@ from s2learn.cli.program import Program, RunawayClasses
 
 FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
+SUSPECT = 0.25  # the least chance of being wrong at which `status` shows an answer
 journal_argument = click.argument("journal", type=FILE)
 
 
@@ -110,13 +111,21 @@ def new(journal: Path, **given: Any) -> None:
     "--output", "-o", type=FILE, help="A new CSV file. [default: asks-1.csv, asks-2.csv…]"
 )
 @click.option("--pending", is_flag=True, help="Ask nothing new: write out what is still pending.")
-def ask(journal: Path, n: int, output: Path | None, pending: bool) -> None:
+@click.option("--audit", is_flag=True, help="Ask at random, to check the predictions.")
+def ask(journal: Path, n: int, output: Path | None, pending: bool, audit: bool) -> None:
     """Write what to label next to a CSV file, with an id and an empty label on each row."""
+    if pending and audit:
+        raise click.UsageError("give --pending or --audit, not both")
     names = (Path(f"asks-{number}.csv") for number in count(1))
     output = output or next(name for name in names if not name.exists())
-    with s2learn.load(journal) as learner:
-        rows = learner.ask_file(output, None if pending else n)
+    with _load_with_a_class(journal) if audit else s2learn.load(journal) as learner:
+        rows = learner.ask_file(output, None if pending else n, audit=audit)
+        written = learner.ask_table(None)["id"].tail(rows)
+        repeats = written[written.isin(learner.repeats_["id"])]
     click.echo(f"Wrote {rows} rows to {output}" if rows or pending else "Nothing is left to ask")
+    if len(repeats):
+        ids = ", ".join(map(str, repeats))
+        click.echo(f"Repeats, to check for noise (measure them afresh): id {ids}")
 
 
 @main.command()
@@ -163,20 +172,19 @@ def release(journal: Path) -> None:
         learner.release()
 
 
-@main.command()
+@main.command(short_help="Show how far a campaign has got.")
 @journal_argument
 @click.option("--history", type=FILE, help="Also write every answer to this CSV file.")
 def status(journal: Path, history: Path | None) -> None:
-    """Show how far a campaign has got. It may be running."""
+    """Show the counts, estimated error, audit and suspect answers. The campaign may be running."""
     with s2learn.load(journal) as learner:
         labels = learner.history_["label"]
         click.echo(f"{journal}: {_domain(learner)}; method {learner.method}")
         click.echo(_progress(learner))
         for label, number in labels.value_counts().items():
             click.echo(f"  {label}: {number:,}")
-        if isinstance(learner, LatticeActiveClassifier) and len(learner.classes_):
-            click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
-            click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
+        if len(learner.classes_):
+            _show_doubts(learner)
         if history:
             outputs.check_not_journal(history, journal)
             outputs.write_history(learner, history)
@@ -265,7 +273,7 @@ def plot_command(
     "--timeout", type=click.FloatRange(0, min_open=True), help="Seconds after which a call fails."
 )
 @click.option(
-    "--tolerance", type=float, help="For a box: stop at this estimated error, such as 0.001."
+    "--tolerance", type=float, help="Stop once the share that is wrong is very likely below this."
 )
 def run(
     journal: Path, command: tuple[str, ...], jobs: int, timeout: float | None, **options: Any
@@ -321,6 +329,22 @@ def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
     labels = learner.history_["label"]
     skipped, pending = labels.isna().sum(), len(learner.pending_)
     return f"{len(labels):,} answers ({skipped:,} skipped), {pending:,} pending"
+
+
+def _show_doubts(learner: LatticeActiveClassifier | GraphActiveClassifier) -> None:
+    error = f"Estimated error: {100 * learner.estimate_error():.2g}% of the"
+    if isinstance(learner, LatticeActiveClassifier):
+        click.echo(f"{error} volume\nLargest gap: {learner.largest_gap():.2g} of an axis")
+    else:
+        click.echo(f"{error} nodes")
+    if (audit := learner.audit_).answers:
+        click.echo(f"Audit: {audit}")
+    suspects = learner.suspects()
+    suspects = suspects[suspects["chance"] >= SUSPECT]
+    click.echo("Suspects, the answers likeliest to be wrong:" + " none" * suspects.empty)
+    if len(suspects):
+        shown = suspects[[*_item_columns(learner), "label", "prediction", "chance"]]
+        click.echo(shown.to_string(index=False, formatters={"chance": "{:.0%}".format}))
 
 
 def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveClassifier:

@@ -60,6 +60,38 @@ def test_a_campaign_from_a_spreadsheet():
     assert Path("run.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("domain", ["--axis node=0:199:int", "--graph path.csv"])
+def test_status_shows_the_estimate_the_audit_and_the_suspects(domain):
+    Path("path.csv").write_text("source,target\n" + "".join(f"{i},{i + 1}\n" for i in range(199)))
+    command(f"new run.db {domain} --seed 0")
+    assert "no labels yet" in failure("ask run.db --audit")
+    Path("own.csv").write_text("node,label\n0,low\n199,high\n")
+    command("tell run.db own.csv")
+    command("ask run.db --audit -n 80")
+    sheet = pd.read_csv("asks-1.csv").sort_values("node")
+    sheet["label"] = (sheet["node"] < 100).map({True: "low", False: "high"})
+    slip = sheet.index[15]
+    sheet.loc[slip, "label"] = "high"
+    wrong = (s2learn.load("run.db").predict(sheet["node"].to_numpy()) != sheet["label"]).sum()
+    sheet.to_csv("asks-1.csv", index=False)
+    command("tell run.db asks-1.csv")
+    status = command("status run.db")
+    assert "Estimated error: " in status
+    assert f"Audit: {wrong} wrong of 80 (95% interval: " in status
+    first = status.split("Suspects")[1].splitlines()[2].split()
+    assert first[:3] == [str(sheet.loc[slip, "node"]), "high", "low"]
+
+
+def test_ask_says_which_rows_are_repeats():
+    command("new run.db --axis n=1:2:int --noise 0.2")
+    assert "Repeats" not in command("ask run.db -n 1")
+    pd.read_csv("asks-1.csv").assign(label="a").to_csv("asks-1.csv", index=False)
+    command("tell run.db asks-1.csv")
+    said = command("ask run.db -n 2")
+    first, second = pd.read_csv("asks-1.csv"), pd.read_csv("asks-2.csv")
+    assert said.endswith(f"afresh): id {second['id'][second['n'] == first['n'][0]].item()}\n")
+
+
 def test_labelling_a_table_of_features():
     rows = [
         f"{name}{i};{x + i / 10};a note".replace(".", ",")

@@ -9,9 +9,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 from sklearn.exceptions import NotFittedError
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier
+from s2learn import GraphActiveClassifier, LatticeActiveClassifier, load
 
 GRID = nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 20))
 KINDS = {
@@ -53,6 +54,40 @@ def test_run_learns_and_carries_on(case):
     assert learner.score(case.probes, ["in", "in", None]) == 0.5
     np.testing.assert_allclose(learner.predict_proba(case.probes).sum(axis=1), 1)
     assert len(learner.pending_) == 0
+
+
+def test_an_audit_scores_the_predictions_that_stood_when_it_was_asked(case, tmp_path):
+    learner = case.make(journal=tmp_path / "run.db")
+    with pytest.raises(NotFittedError):
+        learner.ask(5, audit=True)
+    assert (learner.audit_.answers, learner.audit_.interval) == (0, (0, 1))
+    learner.run(case.oracle, 8)
+    waiting, asked = learner.ask(3), learner.ask(100, audit=True)
+    labels = np.array([case.oracle(x) for x in asked], dtype=object)
+    labels[:2] = None, {"in": "out", "out": "in"}[learner.predict(asked[1:2])[0]]
+    wrong = np.sum(learner.predict(asked)[1:] != labels[1:])
+    later = learner.ask(20)
+    assert distinct(np.concatenate([waiting, asked, later])) == 103 + len(later)
+
+    for row in range(100):
+        learner.tell(asked[row : row + 1], labels[row : row + 1])
+    assert (learner.audit_.answers, learner.audit_.wrong) == (99, wrong)
+    assert learner.audit_.interval == pytest.approx(binomtest(wrong, 99).proportion_ci())
+    assert learner.audit_ == load(tmp_path / "run.db").audit_
+    assert learner.forget(asked[1:2]).audit_.wrong == wrong - 1
+
+
+def test_suspects_are_the_slips(case):
+    assert list(case.make().suspects())[-3:] == ["label", "prediction", "chance"]
+    learner = case.make().tell(case.probes[1:2], [None])
+    slips = case.probes[::2]
+    learner.tell(slips, ["out", "in"])
+    asked = learner.ask(150, audit=True)
+    suspects = learner.tell(asked, list(map(case.oracle, asked))).suspects(5)
+    assert suspects["prediction"][:2].to_dict() == {1: "in", 2: "out"}
+    assert suspects["chance"].is_monotonic_decreasing
+    assert 1 >= suspects["chance"].iloc[0] > 0.5 > suspects["chance"].iloc[-1] >= 0
+    pd.testing.assert_frame_equal(suspects.iloc[:, :-2], learner.history_.loc[suspects.index])
 
 
 def test_the_same_seed_gives_the_same_run_and_looking_does_not_disturb_it(case):

@@ -175,6 +175,11 @@ class DoubtSampler {
   }
 
   void add_spot(const Point& x, double share) {
+    // In a box of integers the spot may be an exact answer, of which the fit itself is less sure.
+    if (domain_.continuous_axis() < 0 && !patch_.noisy() &&
+        std::ranges::find(patch_.answers(), x, &Answer::x) != patch_.answers().end()) {
+      return;
+    }
     const int best = patch_.winner(x);
     Doubt doubt{x, 0, 0, {}};
     for (int rival = 0; rival < std::ssize(patch_.classes()); ++rival) {

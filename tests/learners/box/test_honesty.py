@@ -95,6 +95,10 @@ def test_noise_is_found_in_a_box_of_integers():
         assert learner.score(grid, shape(grid)) > 0.985
 
 
+def test_a_finished_grid_has_no_error():
+    assert auto([Integer(0, 14)] * 2).run(lambda x: x @ x < 120, 1000).estimate_error() < 1e-12
+
+
 def test_a_stated_noise_fills_the_budget_though_the_answers_never_vary():
     assert len(auto([Integer(0, 9)], noise=0.2).run(lambda x: x[0] > 4, 80).history_) == 80
 
