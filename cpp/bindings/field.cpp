@@ -16,28 +16,48 @@ void bind_field(py::module_& module) {
            })
       .def(pickling<Diffusion>());
 
+  py::class_<ComponentRidge>(module, "ComponentRidge")
+      .def("scores",
+           [](const ComponentRidge& self, const Array<double>& features,
+              const Array<Node>& components) {
+             return without_gil([&] { return self.scores({rows(features), view(components)}); });
+           })
+      .def("variances",
+           [](const ComponentRidge& self, const Array<double>& features,
+              const Array<Node>& components) {
+             return to_array(without_gil([&] { return self.variances({rows(features), view(components)}); }));
+           })
+      .def("without", [](const ComponentRidge& self, const Array<double>& features,
+                         const Array<Node>& components, const Array<Label>& labels) {
+        return without_gil([&] {
+          ComponentRidge rest = self;
+          rest.unlearn({rows(features), view(components)}, view(labels));
+          return rest;
+        });
+      });
+
   py::class_<Field>(module, "Field")
-      .def(py::init<Index>())
+      .def(py::init([](const Array<Node>& widths) { return Field(view(widths)); }))
       .def("tell",
-           [](Field& self, const Array<double>& features, const Array<Label>& labels) {
-             without_gil([&] { self.tell(rows(features), view(labels)); });
+           [](Field& self, const Array<double>& features, const Array<Node>& components,
+              const Array<Label>& labels) {
+             without_gil([&] { self.tell({rows(features), view(components)}, view(labels)); });
            })
-      .def("weights", &Field::weights, py::return_value_policy::copy)
-      .def("leverages",
-           [](const Field& self, const Array<double>& features) {
-             return to_array(without_gil([&] { return self.leverages(rows(features)); }));
-           })
+      .def("ridge", &Field::classes, py::return_value_policy::reference_internal)
       .def(pickling<Field>());
 
   py::class_<FieldChooser>(module, "FieldChooser")
-      .def(py::init([](const Array<double>& degrees, std::uint64_t seed) {
-        return FieldChooser(view(degrees), seed);
+      .def(py::init([](const Array<double>& degrees, const Array<Node>& components,
+                       const Array<double>& masses, std::uint64_t seed) {
+        return FieldChooser(view(degrees), view(components), view(masses), seed);
       }))
       .def("ask",
            [](FieldChooser& self, const Field& field, const Array<double>& pool,
-              const Diffusion& diffusion, const Array<double>& pending, std::size_t count) {
-             return to_array(without_gil(
-                 [&] { return self.ask(field, rows(pool), diffusion, rows(pending), count); }));
+              const Diffusion& diffusion, const Array<double>& pending,
+              const Array<Node>& components, std::size_t count) {
+             return to_array(without_gil([&] {
+               return self.ask(field, rows(pool), diffusion, {rows(pending), view(components)}, count);
+             }));
            })
       .def("tell", [](FieldChooser& self, const Array<Node>& places,
                       const Array<Label>& labels) { self.tell(view(places), view(labels)); })

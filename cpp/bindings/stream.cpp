@@ -74,10 +74,12 @@ void bind_stream(py::module_& module) {
       });
 
   bind_sampler<SelectiveSampler>(module, "SelectiveSampler")
-      .def(py::init([](Eigen::Index rank, const Array<Node>& islands, std::int64_t allowance,
-                       std::uint64_t seed) {
-        return SelectiveSampler(rank, view(islands), allowance, seed);
+      .def(py::init([](const Array<Node>& widths, const Array<Node>& components,
+                       const Array<Node>& regions, std::int64_t allowance, std::uint64_t seed) {
+        return SelectiveSampler(view(widths), view(components), view(regions), allowance, seed);
       }))
+      .def("ridge", &SelectiveSampler::model, py::return_value_policy::reference_internal)
+      .def("told", [](const SelectiveSampler& self) { return to_array(self.told()); })
       .def("release", &SelectiveSampler::release)
       .def("classes", [](const SelectiveSampler& self) { return to_array(self.classes()); });
 }

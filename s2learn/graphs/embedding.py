@@ -1,7 +1,8 @@
 """Features for each node whose dot products fall with distance in the graph."""
 
-import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,10 @@ from s2learn.graphs.spectrum import spectral_basis
 RANK = 200
 LEAST_RANK = 48
 MOST_FLOATS = 5e7  # in the features, before the rank falls
-ISLAND_SHARE = 0.01  # of the nodes: a smaller component would waste an eigenvector
+SMALL_RANK = 32  # of a component, however small its share of the graph
+STACKED_SIZE = 128  # components up to this size are solved many at a time
+STACK_FLOATS = 4_000_000
+MOST_FLOOR = 0.2  # of the median eigenvalue: so a clique's constant vector outweighs its others
 SIGNAL = 2.0  # the prior variance of a node's scores, against 1 for the noise in a label
 LEADING_SHARE = 0.63  # of the prior variance, which the smoothest tenth of the vectors get
 EXACT_SIZE = 1000
@@ -25,43 +29,102 @@ ROUND_WORK = 4e9  # edges × vectors × products with the matrix
 
 @dataclass(frozen=True)
 class Embedding:
-    """A row of `features` for each node, except those of small components, the islands.
+    """A row of `features` and a number in `components` for each node.
 
-    `islands` has their component's number, and −1 for the others. Their rows are zero.
+    Rows are comparable only within a component, which uses the first `widths[component]` columns.
     """
 
     features: Floats
-    islands: Ints
+    components: Ints
+    widths: Ints
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """Of the components."""
+        return np.bincount(self.components)
+
+    def rows(self, nodes: Ints | slice) -> tuple[Floats, Ints]:
+        return self.features[nodes], self.components[nodes]
 
 
 def embed(adjacency: Any) -> Embedding:
     size = adjacency.shape[0]
     components = connected_components(adjacency, directed=False)[1]
-    large = np.bincount(components)[components] >= max(ISLAND_SHARE * size, 2)
-    rank = int(np.clip(MOST_FLOATS / max(size, adjacency.nnz / 12), LEAST_RANK, RANK))
-    rank = min(rank, int(large.sum()))
-    # The core's kernels take columns eight at a time.
-    features = np.zeros((size, max(8 * math.ceil(rank / 8), 8)))
-    if rank:
-        mainland = adjacency if large.all() else adjacency[large][:, large]
-        features[large, :rank] = weighted_features(*_smoothest(mainland, rank))
-    return Embedding(features, np.where(large, -1, components))
+    sizes = np.bincount(components)
+    rank = np.clip(MOST_FLOATS / max(size, adjacency.nnz / 12), LEAST_RANK, RANK)
+    # A smaller component gets fewer labels, and so has a use for fewer vectors.
+    ranks = np.maximum(np.round(rank * np.sqrt(sizes / size)), SMALL_RANK)
+    ranks = np.minimum(ranks, sizes).astype(np.int32)
+    widths = _padded(ranks)
+    features = np.zeros((size, widths.max()))
+    order = np.lexsort([components, sizes[components]])
+    ordered = adjacency if len(sizes) == 1 else adjacency[order][:, order]
+    for start, stop, each in _stacks(sizes):
+        nodes, part = order[start:stop], ordered[start:stop, start:stop]
+        count = ranks[components[nodes[0]]]
+        pairs = _stacked(part, each, count) if each <= STACKED_SIZE else _smoothest(part, count)
+        features[nodes, :count] = _weighted(*pairs).reshape(-1, count)
+    return Embedding(features, components, widths)
 
 
-def weighted_features(values: Floats, vectors: Floats) -> Floats:
+def embed_basis(values: Floats, vectors: Floats) -> Embedding:
+    """A basis is taken as one component, and each node that it leaves out as another."""
+    left_out = ~vectors.any(axis=1)
+    components = (np.cumsum(left_out) * left_out).astype(np.int32)
+    widths = _padded(np.array([len(values)] + [1] * int(left_out.sum())))
+    features = np.zeros((len(vectors), widths[0]))
+    features[:, : len(values)] = _weighted(values, vectors)
+    return Embedding(features, components, widths)
+
+
+def _padded(ranks: Ints) -> Ints:
+    """The core's kernels take columns eight at a time."""
+    return np.asarray((ranks + 7) // 8 * 8, dtype=np.int32)
+
+
+def _stacks(sizes: Ints) -> Iterator[tuple[int, int, int]]:
+    """With components in order of size: the span of nodes to solve together, and that size."""
+    start = 0
+    for size, count in np.column_stack(np.unique(sizes, return_counts=True)).tolist():
+        end = start + size * count
+        step = size * (STACK_FLOATS // size**2 if size <= STACKED_SIZE else 1)
+        yield from ((first, min(first + step, end), size) for first in range(start, end, step))
+        start = end
+
+
+def _weighted(values: Floats, vectors: Floats) -> Floats:
     """Smoother vectors weigh more, and rows have one length so that hubs do not dominate.
 
     Weights fall as a power of the eigenvalue. A dense graph's eigenvalues are bunched, and need a
-    steeper power than a sparse one's for its few informative vectors to stand out.
+    steeper power than a sparse one's for its few informative vectors to stand out. The arguments
+    may be stacks, with a further axis in front.
     """
-    positive = values[values > 1e-5 * values.max()] if values.max() > 0 else np.ones(1)
-    values = np.maximum(values, positive.min()) + 0.06 * np.median(positive)
-    weights = (values / values.min()) ** -np.linspace(0.7, 2, 27)[:, None]
-    shares = np.square(weights[:, : max(len(values) // 10, 1)]).sum(1) / np.square(weights).sum(1)
-    features = vectors * weights[np.abs(shares - LEADING_SHARE).argmin()].astype(vectors.dtype)
-    lengths = np.sqrt(np.einsum("ij,ij->i", features, features) / SIGNAL)
-    features /= np.where(lengths > 0, lengths, 1)[:, None]
+    positive = np.where(values > 1e-5 * values.max(-1, keepdims=True), values, np.nan)
+    positive[~(positive > 0).any(-1)] = 1
+    median = np.nanmedian(positive, -1, keepdims=True)
+    floor = np.minimum(np.nanmin(positive, -1, keepdims=True), MOST_FLOOR * median)
+    values = np.maximum(values, floor) + 0.06 * median
+    values /= values.min(-1, keepdims=True)
+    powers, leading = np.linspace(0.7, 2, 27), max(values.shape[-1] // 10, 1)
+    variances = values[..., None] ** (-2 * powers)
+    shares = variances[..., :leading, :].sum(-2) / variances.sum(-2)
+    weights = values ** -powers[np.abs(shares - LEADING_SHARE).argmin(-1, keepdims=True)]
+    features = vectors * weights[..., None, :].astype(vectors.dtype)
+    lengths = np.sqrt(np.einsum("...j,...j", features, features) / SIGNAL)
+    features /= np.where(lengths > 0, lengths, 1)[..., None]
     return np.asarray(features)
+
+
+def _stacked(adjacency: Any, size: int, rank: int) -> tuple[Floats, Floats]:
+    """The normalised Laplacian's lowest eigenpairs in each of a run of components of one size."""
+    if size == 1:
+        return np.zeros((adjacency.shape[0], 1)), np.ones((adjacency.shape[0], 1, 1))
+    edges, weights = adjacency.tocoo(), np.zeros((adjacency.shape[0] // size, size, size))
+    weights[edges.row // size, edges.row % size, edges.col % size] = edges.data
+    weights /= weights.max(axis=(1, 2), keepdims=True)
+    roots = np.sqrt(np.maximum(weights.sum(axis=2, keepdims=True), np.finfo(float).tiny))
+    values, vectors = np.linalg.eigh(np.eye(size) - weights / roots / roots.transpose(0, 2, 1))
+    return values[:, :rank], vectors[:, :, :rank]
 
 
 def _smoothest(adjacency: Any, rank: int) -> tuple[Floats, Floats]:

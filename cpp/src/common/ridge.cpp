@@ -28,18 +28,18 @@ double Ridge::variance_bound(const double* x) const {
   return kernels().weighted_squares(prior_variance_.data(), x, size());
 }
 
-// With u = A⁻¹x and s = 1 + gain·r:   w += u (y − gain·xᵀw) / s      A⁻¹ −= u uᵀ gain / s
-void Ridge::learn(const double* x, Eigen::Index output, double target) {
+// With u = A⁻¹x and s = 1 ± gain·r:   w ±= u (y − gain·xᵀw) / s      A⁻¹ ∓= u uᵀ gain / s
+void Ridge::update(const double* x, Eigen::Index output, double target, double sign) {
   Vector& u = scratch_;
   kernels().multiply(inverse_.data(), x, u.data(), size(), size());
-  const double s = 1 + (gain_ * std::max(kernels().dot(u.data(), x, size()), 0.0));
+  const double s = 1 + (sign * gain_ * std::max(kernels().dot(u.data(), x, size()), 0.0));
   for (Eigen::Index k = 0; k < weights_.cols(); ++k) {
     const double y = k == output ? target : 0;
-    weights_.col(k) += u * ((y - (gain_ * score(x, k))) / s);
+    weights_.col(k) += u * (sign * (y - (gain_ * score(x, k))) / s);
   }
   // Both factors carry the same digits, so A⁻¹ stays exactly symmetric.
   u *= std::sqrt(gain_ / s);
-  const Vector opposite = -u;
+  const Vector opposite = -sign * u;
   kernels().add_outer(inverse_.data(), u.data(), opposite.data(), size(), size());
 }
 

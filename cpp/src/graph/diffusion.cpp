@@ -24,14 +24,29 @@ Diffusion::Diffusion(Adjacency graph, std::span<const float> shares)
   require(shares_.size() == graph_.entries(), "every edge needs a share");
 }
 
+void Diffusion::hold_told(Scores& field, std::span<const Label> told) const {
+  for (Node node = 0; node < size(); ++node) {
+    if (told[node] >= 0) field.row(node) = Eigen::RowVectorXf::Unit(field.cols(), told[node]);
+  }
+  for (Node node = 0; node < size(); ++node) {
+    if (told[node] < 0) continue;
+    const float* share = shares_.data() + graph_.first_entry(node);
+    graph_.for_each_neighbour(node, [&](Node other) {
+      if (told[other] >= 0) field(other, told[node]) += *share;
+      ++share;
+    });
+  }
+  for (Node node = 0; node < size(); ++node) {
+    if (told[node] >= 0) field.row(node) /= field.row(node).sum();
+  }
+}
+
 Scores Diffusion::smooth(Scores field, std::span<const Label> told, int steps) const {
   require(field.rows() == size() && std::ssize(told) == size(), "every node needs a row");
   const Eigen::Index classes = field.cols();
   require(std::ranges::all_of(told, [&](Label label) { return label < classes; }), "unknown label");
   balance(field);
-  for (Node node = 0; node < size(); ++node) {
-    if (told[node] >= 0) field.row(node) = Eigen::RowVectorXf::Unit(classes, told[node]);
-  }
+  hold_told(field, told);
   // Four classes at a time fill a vector register on any processor.
   using Block = Eigen::Array4f;
   std::vector<Block> first(size());

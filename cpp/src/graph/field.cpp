@@ -2,77 +2,41 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
-
-#include "s2learn/common/kernels.h"
 
 namespace s2learn {
 
 namespace {
 
-constexpr Label kMostClasses = 65536;
 constexpr int kSmoothingSteps = 3;
 constexpr double kTemperature = 0.15;  // in the end
 constexpr double kCovering = 20;       // answers, by which it has fallen to twice that
 
 }  // namespace
 
-Field::Field(Index rank) {
-  require(rank > 0 && rank % 8 == 0, "the rank must be a multiple of eight");
-  classes_ = Ridge(Vector::Ones(rank), 1, 0);
-  failures_ = Ridge(Vector::Ones(rank), 1, 2);
+Field::Field(std::span<const Node> widths) : classes_(widths, 1), failures_(widths, 1) {}
+
+void Field::tell(const NodeRows& rows, std::span<const Label> labels) {
+  classes_.learn(rows, labels);
+  std::vector<Label> failed;
+  for (const Label label : labels) failed.push_back(label == kNoAnswer ? 1 : 0);
+  failures_.learn(rows, failed);
+  answers_ += rows.size();
 }
 
-void Field::check(const Features& features) const {
-  require(features.cols() == classes_.size(), "the features have the wrong shape");
-}
-
-void Field::tell(const Features& features, std::span<const Label> labels) {
-  check(features);
-  require(features.rows() == std::ssize(labels), "every node needs a label");
-  std::vector<Label> answered;
-  for (const Label label : labels) {
-    require(label >= kNoAnswer && label < kMostClasses, "bad label");
-    answered.push_back(label == kNoAnswer ? 0 : 1);
-  }
-  for (const Label label : labels) {
-    while (weights().cols() <= label) classes_.add_output();
-  }
-  classes_.learn_classes(features, labels);
-  failures_.learn_classes(features, answered);
-  answers_ += features.rows();
-}
-
-std::vector<double> Field::leverages(const Features& features) const {
-  check(features);
-  std::vector<double> result(features.rows());
-  for (Index row = 0; row < features.rows(); ++row) {
-    result[row] = classes_.variance(features.row(row).data());
-  }
-  return result;
-}
-
-std::vector<double> Field::doubts(const Features& features, const Diffusion& diffusion,
+std::vector<double> Field::doubts(const NodeRows& rows, const Diffusion& diffusion,
                                   std::span<const Label> told) const {
-  check(features);
-  const Index classes = weights().cols();
-  Matrix outputs(weights().rows(), classes + 1);  // side by side, so that one pass serves all
-  outputs << weights(), failures_.weights().col(0);
-  Scores field(features.rows(), classes);
-  std::vector<double> doubt(features.rows());
-  Vector scores(outputs.cols());
-  for (Index node = 0; node < features.rows(); ++node) {
-    kernels().multiply_transposed(outputs.data(), features.row(node).data(), scores.data(),
-                                  outputs.rows(), outputs.cols());
-    field.row(node) = scores.head(classes).cast<float>();
-    const double success = std::clamp(1 - (2 * scores[classes]), 0.01, 1.0);
-    doubt[node] = success * success;
+  const Scores field = diffusion.smooth(classes_.scores(rows), told, kSmoothingSteps);
+  std::vector<double> doubt(rows.size(), 1);
+  if (failures_.classes() > 1) {
+    const Scores failures = failures_.scores(rows);
+    for (Index node = 0; node < rows.size(); ++node) {
+      const double success = std::clamp(1.0 - (2 * failures(node, 1)), 0.01, 1.0);
+      doubt[node] = success * success;
+    }
   }
-  field = diffusion.smooth(std::move(field), told, kSmoothingSteps);
-
   const double youth = kCovering / static_cast<double>(answers_ + 1);
   const auto coldness = static_cast<float>(1 / (kTemperature * (1 + (youth * youth))));
-  for (Index node = 0; node < features.rows(); ++node) {
+  for (Index node = 0; node < rows.size(); ++node) {
     float first = 0;
     float second = 0;
     for (const float score : field.row(node)) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "s2learn/common/kernels.h"
 
@@ -9,78 +12,156 @@ namespace s2learn {
 
 namespace {
 
-constexpr int kCandidates = 64;
-constexpr int kTargets = 192;
+constexpr Index kCandidates = 64;
+constexpr Index kTargets = 192;
+// What the first label in a component tells of those that have none, for each of their nodes. It
+// falls as the cube of the components tried.
+constexpr double kWorthOfAnExample = 0.4;
 
 }  // namespace
 
-FieldChooser::FieldChooser(std::span<const double> degrees, std::uint64_t seed)
+// The coverage as it will be once the pending nodes are answered. Variance does not depend on the
+// label, so they can be learned with none.
+class FieldChooser::Outlook {
+ public:
+  Outlook(const ComponentRidge& coverage, std::span<const Node> components,
+          std::span<const double> masses)
+      : coverage_(&coverage), tried_(static_cast<double>(coverage.touched())) {
+    for (std::size_t node = 0; node < components.size(); ++node) {
+      if (!coverage.touches(components[node])) untried_mass_ += masses[node];
+    }
+  }
+
+  const Ridge& model(Node component) { return copy(component); }
+
+  void expect(Node component, const double* x) {
+    if (untried(component)) ++tried_;
+    expected_.insert(component);
+    copy(component).learn(x, 0, 0);
+  }
+
+  [[nodiscard]] double worth_as_example(Node component) const {
+    return untried(component) ? kWorthOfAnExample * untried_mass_ / std::pow(tried_ + 1, 3) : 0;
+  }
+
+ private:
+  [[nodiscard]] bool untried(Node component) const {
+    return !coverage_->touches(component) && !expected_.contains(component);
+  }
+
+  Ridge& copy(Node component) {
+    if (!copies_.contains(component)) copies_.emplace(component, coverage_->copy_of(component));
+    return copies_.at(component);
+  }
+
+  const ComponentRidge* coverage_;
+  std::unordered_map<Node, Ridge> copies_;
+  std::unordered_set<Node> expected_;
+  double tried_;
+  double untried_mass_ = 0;
+};
+
+FieldChooser::FieldChooser(std::span<const double> degrees, std::span<const Node> components,
+                           std::span<const double> masses, std::uint64_t seed)
     : degrees_(degrees.begin(), degrees.end()),
+      masses_(masses.begin(), masses.end()),
+      components_(components.begin(), components.end()),
+      by_component_(degrees.size()),
       told_(degrees.size(), kNoAnswer),
       states_(degrees.size(), State::kFree),
-      random_(seed) {}
+      random_(seed) {
+  require(components.size() == degrees.size() && masses.size() == degrees.size(),
+          "every node needs a component and a mass");
+  for (double& degree : degrees_) degree = std::max(degree, 1.0);  // so that a lone node is drawn
+  std::iota(by_component_.begin(), by_component_.end(), 0);
+  std::ranges::stable_sort(by_component_, {}, [&](Node node) { return components_[node]; });
+}
 
 std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
-                                    const Diffusion& diffusion, const Features& pending,
+                                    const Diffusion& diffusion, const NodeRows& pending,
                                     std::size_t count) {
-  require(pending.cols() == pool.cols(), "the features have the wrong shape");
-  std::vector<double> doubt = field.doubts(pool, diffusion, told_);
+  field.coverage().check(pending);
+  std::vector<double> doubt = field.doubts({pool, components_}, diffusion, told_);
   for (std::size_t node = 0; node < doubt.size(); ++node) {
     if (states_[node] != State::kFree) doubt[node] = 0;
   }
-  // Variance does not depend on the label, so a pending node can be learned with none.
-  Ridge expected = field.coverage();
-  for (Index row = 0; row < pending.rows(); ++row) expected.learn(pending.row(row).data(), 0, 0);
+  Outlook outlook(field.coverage(), components_, masses_);
+  for (Index row = 0; row < pending.size(); ++row) {
+    outlook.expect(pending.components[row], pending[row]);
+  }
   std::vector<Node> asked;
   while (asked.size() < count) {
-    const std::optional<Node> node = choose(pool, doubt, expected);
+    const std::optional<Node> node = choose(pool, doubt, outlook);
     if (!node) break;
     asked.push_back(*node);
     states_[*node] = State::kPending;
     doubt[*node] = 0;
-    if (asked.size() < count) expected.learn(pool.row(*node).data(), 0, 0);
+    if (asked.size() < count) outlook.expect(components_[*node], pool.row(*node).data());
   }
   return asked;
 }
 
-// A stratified sample, with each node's chance in proportion to its doubt.
-std::vector<Node> FieldChooser::draw(std::span<const double> doubts, bool favour_hubs, int count) {
+// A stratified sample of `nodes`, with each one's chance in proportion to its doubt.
+std::vector<Node> FieldChooser::draw(std::span<const Node> nodes, std::span<const double> doubts,
+                                     bool favour_hubs, Index count) {
   const auto weight = [&](Node node) { return doubts[node] * (favour_hubs ? degrees_[node] : 1); };
-  double total = 0;
-  for (Node node = 0; node < std::ssize(doubts); ++node) total += weight(node);
+  double stratum = 0;
+  for (const Node node : nodes) stratum += weight(node);
+  stratum /= static_cast<double>(count);
   std::vector<Node> drawn;
   double passed = 0;
-  double next = random_.uniform() * total / count;
-  for (Node node = 0; node < std::ssize(doubts); ++node) {
+  double next = random_.uniform() * stratum;
+  for (const Node node : nodes) {
     for (passed += weight(node); passed > next && std::ssize(drawn) < count;) {
       drawn.push_back(node);
-      next = (static_cast<double>(drawn.size()) + random_.uniform()) * total / count;
+      next = (static_cast<double>(drawn.size()) + random_.uniform()) * stratum;
     }
   }
   return drawn;
 }
 
+FieldChooser::Targets FieldChooser::targets(Node component, Index width, const Features& pool,
+                                            std::span<const double> doubts) {
+  const std::span<const Node> members = std::ranges::equal_range(
+      by_component_, component, {}, [&](Node node) { return components_[node]; });
+  const Index count = std::min(kTargets, std::ssize(members));
+  const std::vector<Node> drawn = draw(members, doubts, false, count);
+  Targets result{.features = Matrix(width, drawn.size())};
+  for (Index i = 0; i < std::ssize(drawn); ++i) {
+    result.features.col(i) = pool.row(drawn[i]).head(width);
+  }
+  for (const Node node : members) result.doubt += doubts[node] * masses_[node];
+  result.doubt /= static_cast<double>(count);
+  return result;
+}
+
 // A label at c takes (xᵀA⁻¹c)² / (1 + cᵀA⁻¹c) from the variance at x.
 std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const double> doubts,
-                                         const Ridge& model) {
-  const Index rank = model.size();
-  const std::vector<Node> targets = draw(doubts, false, kTargets);
-  Matrix features(rank, targets.size());
-  for (Index i = 0; i < features.cols(); ++i) features.col(i) = pool.row(targets[i]);
-
-  std::vector<Node> candidates = draw(doubts, true, kCandidates);
+                                         Outlook& outlook) {
+  std::vector<Node> candidates = draw(by_component_, doubts, true, kCandidates);
   candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
   std::optional<Node> best;
   double most = -1;
-  Vector image(rank);
-  Vector covariances(features.cols());
+  Node component = -1;
+  Targets sample;
+  Vector image(pool.cols());
+  Vector covariances;
   for (const Node node : candidates) {
+    const Ridge& model = outlook.model(components_[node]);
+    const Index width = model.size();
+    if (components_[node] != component) {
+      component = components_[node];
+      sample = targets(component, width, pool, doubts);
+      covariances.resize(sample.features.cols());
+    }
     const double* x = pool.row(node).data();
-    kernels().multiply(model.inverse().data(), x, image.data(), rank, rank);
-    kernels().multiply_transposed(features.data(), image.data(), covariances.data(), rank,
-                                  features.cols());
-    const double reduction = covariances.squaredNorm() / (1 + kernels().dot(x, image.data(), rank));
-    const double gain = reduction * doubts[node] * std::pow(degrees_[node], 0.15);
+    kernels().multiply(model.inverse().data(), x, image.data(), width, width);
+    kernels().multiply_transposed(sample.features.data(), image.data(), covariances.data(), width,
+                                  covariances.size());
+    const double reduction =
+        sample.doubt * covariances.squaredNorm() / (1 + kernels().dot(x, image.data(), width));
+    const double gain = (reduction * doubts[node] * std::pow(degrees_[node], 0.15)) +
+                        outlook.worth_as_example(component);
     if (gain > most) {
       most = gain;
       best = node;

@@ -10,103 +10,87 @@ namespace {
 constexpr double kCertain = std::numeric_limits<double>::infinity();
 // The labels asked in a stream are mostly odd ones, so the model holds firmer than a pool's does.
 constexpr double kPrior = 2;
+// A label in a component of s nodes helps with s − 1 others. This over that count is added to the
+// confidence, which makes a new component of five about as useful as a doubtful node.
+constexpr double kSmallness = 2;
 }  // namespace
 
-SelectiveSampler::SelectiveSampler(Eigen::Index rank, std::span<const Node> islands,
-                                   std::int64_t allowance, std::uint64_t seed)
-    : pacer_(std::ssize(islands), allowance, seed), unseen_(islands.size()) {
-  require(rank > 0, "the rank must be positive");
-  model_ = Ridge(Vector::Constant(rank, kPrior), 1, 0);
-  for (const Node island : islands) {
-    nodes_.push_back({.island = island});
-    if (island >= 0) ++islands_[island].size;
+SelectiveSampler::SelectiveSampler(std::span<const Node> widths, std::span<const Node> components,
+                                   std::span<const Node> regions, std::int64_t allowance,
+                                   std::uint64_t seed)
+    : model_(widths, kPrior),
+      pacer_(regions, allowance, seed),
+      components_(components.begin(), components.end()),
+      sizes_(widths.size()),
+      told_(components.size(), kNoAnswer),
+      paid_(components.size()) {
+  require(regions.size() == components.size(), "every node needs a region");
+  for (const Node component : components) {
+    require(component >= 0 && component < std::ssize(widths), "unknown component");
+    ++sizes_[component];
   }
 }
 
-const double* SelectiveSampler::checked_row(const Features& features, Node node) const {
-  require(features.cols() == model_.size() && features.rows() == std::ssize(nodes_),
-          "the features have the wrong shape");
-  return row_of(features, node);
+NodeRows SelectiveSampler::checked_row(const Features& features, Node node) const {
+  require(features.rows() == std::ssize(components_), "the features have the wrong shape");
+  NodeRows row{Features(row_of(features, node), 1, features.cols()),
+               std::span(components_).subspan(node, 1)};
+  model_.check(row);
+  return row;
 }
 
 Decision SelectiveSampler::observe(const Features& features, Node node) {
-  const double* x = checked_row(features, node);
-  NodeState& state = nodes_[node];
-  Decision decision{predict(features, node), false};
-  if (state.paid) {
-    pacer_.skip();
-  } else if (pacer_.asks(confidence(x, state))) {
-    decision.ask = true;
-    pay(state);
+  const NodeRows row = checked_row(features, node);
+  if (paid_[node] != 0) {
+    pacer_.skip(node);
+    return {predict(features, node), false};
   }
-  count_towards_pass(state);
-  return decision;
+  const Ranking ranking = rank(row);
+  const bool ask = pacer_.asks(node, confidence(row, ranking.gap));
+  paid_[node] = ask ? 1 : 0;
+  return {ranking.best, ask};
 }
 
-double SelectiveSampler::confidence(const double* x, const NodeState& state) const {
-  if (state.island >= 0) {
-    // On the same scale as below, an island of five is about as useful as a doubtful node.
-    const Island& island = islands_.at(state.island);
-    return island.paid || island.size == 1 ? kCertain : 2.0 / (island.size - 1);
-  }
-  const double variance = model_.variance(x);
+double SelectiveSampler::confidence(const NodeRows& row, double gap) const {
+  const Node others = sizes_[row.components[0]] - 1;
+  const double variance = model_.variance(row.components[0], row[0]);
+  if (others == 0 || variance <= 0) return kCertain;
   // Between a z-score, which favours close calls, and gap / variance, which favours new ground.
-  return variance > 0 ? rank(x).gap / std::pow(variance, 0.75) : kCertain;
-}
-
-void SelectiveSampler::pay(NodeState& state) {
-  state.paid = true;
-  if (state.island >= 0) islands_.at(state.island).paid = true;
+  return (gap / std::pow(variance, 0.75)) + (kSmallness / others);
 }
 
 void SelectiveSampler::release(Node node) {
-  require(node >= 0 && node < std::ssize(nodes_), "unknown node");
-  NodeState& state = nodes_[node];
-  if (!state.paid || state.label != kNoAnswer) return;
-  state.paid = false;
-  if (state.island >= 0) islands_.at(state.island).paid = false;
+  require(node >= 0 && node < std::ssize(paid_), "unknown node");
+  if (paid_[node] == 0 || told_[node] != kNoAnswer) return;
+  paid_[node] = 0;
   pacer_.refund();
 }
 
-void SelectiveSampler::count_towards_pass(NodeState& state) {
-  if (state.seen) return;
-  state.seen = true;
-  if (--unseen_ > 0) return;
-  for (NodeState& other : nodes_) other.seen = false;
-  unseen_ = nodes_.size();
-  pacer_.renew();
-}
-
 void SelectiveSampler::tell(const Features& features, Node node, Label label) {
-  const double* x = checked_row(features, node);
-  NodeState& state = nodes_[node];
-  pay(state);
-  if (label == kNoAnswer || label == state.label) return;
-  state.label = label;
-  const auto output = std::ranges::find(classes_, label) - classes_.begin();
-  if (output == std::ssize(classes_)) {
-    classes_.push_back(label);
-    model_.add_output();
-  }
+  const NodeRows row = checked_row(features, node);
+  paid_[node] = 1;
+  if (label == kNoAnswer) return;
+  const auto output = static_cast<Label>(std::ranges::find(classes_, label) - classes_.begin());
+  if (output == told_[node]) return;
+  model_.learn(row, {&output, 1});
+  model_.unlearn(row, {&told_[node], 1});
+  told_[node] = output;
+  if (output == std::ssize(classes_)) classes_.push_back(label);
   everyone_.add(label);
-  if (state.island >= 0) {
-    islands_.at(state.island).labels.add(label);
-  } else {
-    model_.learn(x, output, 1);
-  }
 }
 
-SelectiveSampler::Ranking SelectiveSampler::rank(const double* x) const {
+SelectiveSampler::Ranking SelectiveSampler::rank(const NodeRows& row) const {
+  Vector scores(model_.classes());
+  model_.score(row.components[0], row[0], scores.data());
   // Where the labels say nothing, every score is zero and the commonest label stands. Zero is
   // also the score of any class yet to be seen.
   Label best = everyone_.leader();
   double first = 0;
   double second = 0;
-  for (Eigen::Index output = 0; output < std::ssize(classes_); ++output) {
-    const double score = model_.score(x, output);
-    second = std::max(second, std::min(first, score));
-    if (score > std::max(first, 1e-12)) {
-      first = score;
+  for (Index output = 0; output < scores.size(); ++output) {
+    second = std::max(second, std::min(first, scores[output]));
+    if (scores[output] > std::max(first, 1e-12)) {
+      first = scores[output];
       best = classes_[output];
     }
   }
@@ -114,12 +98,8 @@ SelectiveSampler::Ranking SelectiveSampler::rank(const double* x) const {
 }
 
 Label SelectiveSampler::predict(const Features& features, Node node) const {
-  const double* x = checked_row(features, node);
-  const NodeState& state = nodes_[node];
-  if (state.label != kNoAnswer) return state.label;
-  if (state.island < 0) return rank(x).best;
-  const Label local = islands_.at(state.island).labels.leader();
-  return local != kNoAnswer ? local : everyone_.leader();
+  const NodeRows row = checked_row(features, node);
+  return told_[node] != kNoAnswer ? classes_[told_[node]] : rank(row).best;
 }
 
 }  // namespace s2learn

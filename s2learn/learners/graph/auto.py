@@ -6,12 +6,13 @@ from s2learn import _core
 from s2learn._types import Array, Ints
 from s2learn.campaign.parts import Chooser
 from s2learn.campaign.state import State
+from s2learn.learners.graph.coverage import Coverage
 from s2learn.learners.graph.field import Field
-from s2learn.learners.graph.islands import Islands
 from s2learn.learners.graph.s2 import s2_core
 
 MOST_PENDING = 256  # that a choice takes into account
 SMALL_CUT = 0.08  # of the nodes, at most, lie on a cut that S² should finish
+LEAST_SCORE = 0.2  # of a node that the labels have reached; one label gives its own node 0.67
 SAMPLE_SIZE = 2000  # of nodes, to estimate the cut
 
 
@@ -26,12 +27,28 @@ class CoverThenCut(Chooser):
         self._endgame = False
         self._next_review = 20
         self._turn = 0
+        self._gaps: Ints = np.empty(0, dtype=np.int32)
+
+    def explore(self, coverage: Coverage) -> None:
+        """Spend the next asks where the labels are sparsest."""
+        count = 5 + len(self._state) // 20  # until a run next reviews its tolerance
+        self._gaps = coverage.gaps(self._tried(), count, self._random)
+
+    def _tried(self) -> Ints:
+        return np.concatenate([self._state.items, self._state.pending_items])
 
     def ask(self, limit: int, one_decision: bool) -> Array:
         if len(self._state) >= self._next_review:
             self._next_review = len(self._state) * 11 // 10
             self._endgame = self._cut_is_affordable()
         count = 1 if one_decision else limit
+        if len(self._gaps):
+            self._gaps = self._gaps[~np.isin(self._gaps, self._tried())]
+        if len(self._gaps):
+            gaps, self._gaps = self._gaps[:count], self._gaps[count:]
+            self._s2.hold(gaps)
+            self._cover.set_pending(gaps, True)
+            return gaps
         # Even in the endgame the field keeps every fourth turn, in case the cut is not so small.
         self._turn += 1
         cutting = self._endgame and not self._s2.traced()
@@ -61,42 +78,35 @@ class CoverThenCut(Chooser):
         sample = self._random.choice(size, min(SAMPLE_SIZE, size), replace=False)
         rows, neighbours = adjacency[sample].nonzero()
         nodes, places = np.unique(np.concatenate([sample[rows], neighbours]), return_inverse=True)
-        ends = self._model.scores(nodes).argmax(axis=1)[places].reshape(2, -1)
-        share = len(np.unique(rows[ends[0] != ends[1]])) / len(sample)
+        scores = self._model.scores(nodes)
+        ends = scores.argmax(axis=1)[places].reshape(2, -1)
+        # Where no label has reached, the cut could be anywhere.
+        unreached = scores.max(axis=1)[places[: len(rows)]] < LEAST_SCORE
+        share = len(np.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
         return share <= SMALL_CUT and share * size <= 2 * len(self._state)
 
 
 class _Cover:
-    """Shares the asks between the field on the large components and the islands."""
+    """The field's own choice, within the pool."""
 
     def __init__(self, model: Field, state: State, random: np.random.Generator) -> None:
         self._model = model
         self._state = state
-        self._pool, islands = model.graph.pool, model.graph.embedding.islands
-        self._mainland_size = int(np.sum(islands < 0))
-        degrees = np.diff(model.graph.adjacency.indptr)
-        self._core = _core.FieldChooser(degrees[self._pool.nodes], int(random.integers(2**63)))
-        self._islands = Islands(islands, degrees, random)
+        self._pool = pool = model.graph.pool
+        own = pool.components
+        masses = model.graph.embedding.sizes[own] / np.bincount(own)[own]
+        seed = int(random.integers(2**63))
+        self._core = _core.FieldChooser(pool.degrees, own, masses, seed)
         self.tell(state.items, state.codes)
         self.set_pending(state.pending_items, True)
 
     def ask(self, count: int) -> Array:
-        pending, pool = self._state.pending_items, self._pool
-        # The t-th label on the mainland puts right about this many nodes.
-        worth = 0.07 * self._mainland_size / (len(self._state) + len(pending) + count / 2 + 1)
-        nodes = self._islands.ask(count, worth + 0.3)
-        if len(nodes) < count:
-            waiting = self._model.graph.embedding.features[pending[-MOST_PENDING:]]
-            chosen = self._core.ask(
-                self._model.core, pool.features, pool.diffusion, waiting, count - len(nodes)
-            )
-            nodes = np.concatenate([nodes, pool.nodes[chosen]])
-        return nodes if len(nodes) else self._islands.ask(count, 0)
+        model, pool = self._model, self._pool
+        pending = model.graph.embedding.rows(self._state.pending_items[-MOST_PENDING:])
+        return pool.nodes[self._core.ask(model.core, pool.features, pool.diffusion, *pending, count)]
 
     def tell(self, nodes: Array, codes: Ints) -> None:
-        self._core.tell(self._pool.places[nodes], codes)
-        self._islands.answer(nodes)
+        self._core.tell(self._pool.places(nodes), codes)
 
     def set_pending(self, nodes: Array, pending: bool) -> None:
-        self._core.set_pending(self._pool.places[nodes], pending)
-        self._islands.set_pending(nodes, pending)
+        self._core.set_pending(self._pool.places(nodes), pending)

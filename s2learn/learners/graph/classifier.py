@@ -1,10 +1,11 @@
 """The public learner for graphs."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 
-from s2learn._types import Array, FilePath, Seed
+from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.journal.graph import StoredGraph
 from s2learn.graphs.graph import Graph
 from s2learn.learners.classifier import ActiveClassifier, common_settings
@@ -12,6 +13,7 @@ from s2learn.learners.graph.features import GraphFeatures
 from s2learn.learners.graph.method import GraphMethod
 from s2learn.learners.graph.sheet import NodeColumn
 from s2learn.learners.graph.space import NodeSpace
+from s2learn.learners.graph.stopping import StoppingRule, beliefs_of, expected_error
 
 
 class GraphActiveClassifier(ActiveClassifier):
@@ -26,7 +28,7 @@ class GraphActiveClassifier(ActiveClassifier):
         algorithm, and "random" the passive baseline, which predicts as "auto" does.
     noise
         The chance that an answer is wrong, in [0, 0.5). With "s2", a node is then labelled by the
-        majority of repeated answers; otherwise its neighbours may overrule it. Without it,
+        majority of repeated answers; otherwise the other answers may overrule it. Without it,
         a told label is final.
     classes
         The labels that are allowed. By default any is.
@@ -88,3 +90,23 @@ class GraphActiveClassifier(ActiveClassifier):
     def cut_edges_(self) -> Array:
         """The edges whose ends have different known labels, as pairs of nodes, shape (k, 2)."""
         return np.asarray(self._graph.nodes[self._cut_items()])
+
+    def estimate_error(self) -> float:
+        """The share of all nodes that is probably misclassified, those of unseen classes included.
+
+        It cannot see a patch that no answer has touched and that the graph does not set apart.
+        `run(tolerance=)` looks for those before it stops.
+        """
+        campaign = self._campaign
+        with campaign.lock:
+            campaign.require_a_class()
+            return expected_error(campaign, beliefs_of(campaign, self._method.features))
+
+    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
+        return StoppingRule(self._campaign, self._method.features, tolerance)
+
+    def _second_opinions(self) -> tuple[Ints, Floats]:
+        """For each answer with a class, the code that the others predict, and its chance of error."""
+        if not len(self._campaign.state.classes):
+            return np.empty(0, dtype=np.int32), np.empty(0)
+        return beliefs_of(self._campaign, self._method.features).second_opinions()

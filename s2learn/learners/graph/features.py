@@ -14,13 +14,23 @@ POOL_SIZE = 25_000
 
 
 @dataclass(frozen=True)
-class Pool:
-    """The nodes among which the field chooses. `places` has each node's row here, or −1."""
+class Subgraph:
+    """Some nodes, ascending, with their rows of the embedding and the edges among them.
+
+    `shares` has each edge's share of its row's weight in the whole graph.
+    """
 
     nodes: Ints
-    places: Ints
     features: Floats
+    components: Ints
+    degrees: Ints
+    shares: Any
     diffusion: _core.Diffusion
+
+    def places(self, nodes: Ints) -> Ints:
+        """Each node's row here, or −1."""
+        rows = np.minimum(np.searchsorted(self.nodes, nodes), len(self.nodes) - 1)
+        return np.where(self.nodes[rows] == nodes, rows, -1)
 
 
 class GraphFeatures:
@@ -28,32 +38,44 @@ class GraphFeatures:
 
     def __init__(self, adjacency: Any) -> None:
         self.adjacency = adjacency
+        self.size: int = adjacency.shape[0]
 
     @cached_property
     def embedding(self) -> Embedding:
         return embed(self.adjacency)
 
     @cached_property
-    def diffusion(self) -> _core.Diffusion:
-        return _diffusion(self._shares())
+    def whole(self) -> Subgraph:
+        return self._subgraph(np.arange(self.size))
 
     @cached_property
-    def pool(self) -> Pool:
-        features, mainland = self.embedding.features, np.flatnonzero(self.embedding.islands < 0)
-        nodes = np.sort(np.random.default_rng(0).permutation(mainland)[:POOL_SIZE]).astype(np.int32)
-        places = np.full(len(features), -1, dtype=np.int32)
-        places[nodes] = np.arange(len(nodes))
-        if len(nodes) == len(features):
-            return Pool(nodes, places, features, self.diffusion)
-        return Pool(nodes, places, features[nodes], _diffusion(self._shares()[nodes][:, nodes]))
+    def pool(self) -> Subgraph:
+        """A uniform sample, among which the field chooses."""
+        if self.size <= POOL_SIZE:
+            return self.whole
+        return self._subgraph(np.sort(np.random.default_rng(0).permutation(self.size)[:POOL_SIZE]))
 
-    def _shares(self) -> Any:
-        """Each edge's share of its row's weight."""
-        shares = self.adjacency.copy()
+    def around(self, nodes: Ints) -> Subgraph:
+        """These nodes and their neighbours, then further rings until it is as large as the pool."""
+        if self.size <= POOL_SIZE:
+            return self.whole
+        inside, ring = np.zeros(self.size, dtype=bool), nodes
+        inside[ring] = True
+        for step in range(6):  # as far as the diffusion reaches
+            ring = np.unique(self.adjacency[ring].indices)
+            ring = ring[~inside[ring]]
+            if step and inside.sum() + len(ring) > POOL_SIZE:
+                break
+            inside[ring] = True
+        return self._subgraph(np.flatnonzero(inside))
+
+    def _subgraph(self, nodes: Ints) -> Subgraph:
+        every = len(nodes) == self.size
+        shares = self.adjacency[nodes]
+        degrees = np.diff(shares.indptr)
         shares.data /= shares.data.max(initial=0) or 1
-        shares.data /= np.repeat(np.maximum(shares.sum(axis=1), 1e-300), np.diff(shares.indptr))
-        return shares
-
-
-def _diffusion(shares: Any) -> _core.Diffusion:
-    return _core.Diffusion(_core.Adjacency(shares.indptr, shares.indices), shares.data)
+        shares.data /= np.repeat(np.maximum(shares.sum(axis=1), 1e-300), degrees)
+        shares = (shares if every else shares[:, nodes]).astype(np.float32)
+        diffusion = _core.Diffusion(_core.Adjacency(shares.indptr, shares.indices), shares.data)
+        rows = self.embedding.rows(slice(None) if every else nodes)
+        return Subgraph(nodes.astype(np.int32), *rows, degrees, shares, diffusion)

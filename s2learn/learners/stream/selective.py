@@ -9,9 +9,13 @@ from s2learn import _core
 from s2learn._checks import draw_seed, number_in
 from s2learn._labels import Classes
 from s2learn._types import Array, Seed
-from s2learn.graphs.embedding import embed, weighted_features
+from s2learn.graphs.embedding import embed, embed_basis
+from s2learn.graphs.regions import regions
 from s2learn.graphs.graph import Graph
 from s2learn.learners.stream.sampler import StreamSampler, checked_basis, is_basis
+
+LABELS_A_REGION = 8
+MOST_REGIONS = 64
 
 
 class SelectiveSampler(StreamSampler):
@@ -47,15 +51,15 @@ class SelectiveSampler(StreamSampler):
         rate, seed = number_in(query_rate, "query_rate", "(0, 1]"), draw_seed(random_state)
         if is_basis(graph_or_basis):
             basis = checked_basis(graph_or_basis)
-            nodes, features = basis.nodes, weighted_features(basis.values, basis.vectors)
-            islands = np.where(features.any(axis=1), -1, np.arange(len(nodes)))
+            nodes, embedding = basis.nodes, embed_basis(basis.values, basis.vectors)
         else:
             graph = Graph(graph_or_basis)
-            embedding = embed(graph.adjacency)
-            nodes, features, islands = graph.nodes, embedding.features, embedding.islands
+            nodes, embedding = graph.nodes, embed(graph.adjacency)
+        self._embedding = embedding
         self._allowance = math.floor(rate * len(nodes) + 1e-9)
-        core = _core.SelectiveSampler(features.shape[1], islands, self._allowance, seed)
-        super().__init__(nodes, features, core, Classes())
+        parts = regions(embedding, min(self._allowance / LABELS_A_REGION, MOST_REGIONS))
+        core = _core.SelectiveSampler(embedding.widths, embedding.components, parts, self._allowance, seed)
+        super().__init__(nodes, embedding.features, core, Classes())
 
     def _release(self, position: int) -> None:
         with self.lock:

@@ -19,6 +19,8 @@ class Adjacency {
 
   [[nodiscard]] std::size_t entries() const { return neighbours_.size(); }
 
+  [[nodiscard]] std::int64_t first_entry(Node node) const { return offsets_[node]; }
+
   template <class Visit>
   void for_each_neighbour(Node node, const Visit& visit) const {
     const std::int64_t end = offsets_[node + 1];

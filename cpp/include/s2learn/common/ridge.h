@@ -34,7 +34,10 @@ class Ridge {
   [[nodiscard]] double variance_bound(const double* x) const;
 
   // Adds the example (x, y), where y is `target` for one output and 0 for the others. O(d² + dk).
-  void learn(const double* x, Eigen::Index output, double target);
+  void learn(const double* x, Eigen::Index output, double target) { update(x, output, target, 1); }
+
+  // Takes back an example that was learned.
+  void unlearn(const double* x, Eigen::Index output, double target) { update(x, output, target, -1); }
 
   // Adds each row with a target of 1 for its output. Rows whose output is negative are left out.
   void learn_classes(const Features& rows, std::span<const Label> outputs);
@@ -47,6 +50,8 @@ class Ridge {
   }
 
  private:
+  void update(const double* x, Eigen::Index output, double target, double sign);
+
   Matrix inverse_;
   Matrix weights_;
   Vector prior_variance_;

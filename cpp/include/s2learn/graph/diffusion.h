@@ -15,7 +15,11 @@ namespace s2learn {
 using Scores = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // Adds the local detail that a low-rank field misses: each node's scores are drawn towards its
-// neighbours', with the told nodes held at their labels.
+// neighbours', with the told nodes held fixed.
+//
+// A told node is held at the classes that its neighbours are likely to have. Its own label has one
+// vote, and each told neighbour has the share of its weight that it gives to the node. So leaves
+// can outvote their hub, while on a mesh a node's own label always leads.
 class Diffusion {
  public:
   Diffusion() = default;
@@ -31,6 +35,8 @@ class Diffusion {
   void serialize(Archive& archive) { archive(graph_, shares_); }
 
  private:
+  void hold_told(Scores& field, std::span<const Label> told) const;
+
   Adjacency graph_;
   std::vector<float> shares_;
 };

@@ -18,27 +18,44 @@ namespace s2learn {
 class FieldChooser {
  public:
   FieldChooser() = default;
-  FieldChooser(std::span<const double> degrees, std::uint64_t seed);
+  // For each node of the pool: its degree, its component, and how many nodes it stands for.
+  FieldChooser(std::span<const double> degrees, std::span<const Node> components,
+               std::span<const double> masses, std::uint64_t seed);
 
   // Up to `count` nodes, each chosen as if the rows of `pending` and the earlier choices had been
   // answered. They are not offered again until released.
   std::vector<Node> ask(const Field& field, const Features& pool, const Diffusion& diffusion,
-                        const Features& pending, std::size_t count);
+                        const NodeRows& pending, std::size_t count);
 
   void tell(std::span<const Node> places, std::span<const Label> labels);
   void set_pending(std::span<const Node> places, bool pending);
 
-  void serialize(Archive& archive) { archive(degrees_, told_, states_, random_); }
+  void serialize(Archive& archive) {
+    archive(degrees_, masses_, components_, by_component_, told_, states_, random_);
+  }
 
  private:
   enum class State : std::uint8_t { kFree, kPending, kAnswered };
+  class Outlook;
 
-  std::vector<Node> draw(std::span<const double> doubts, bool favour_hubs, int count);
+  // A sample of one component's nodes, a column each, and the doubt that each stands for.
+  struct Targets {
+    Matrix features;
+    double doubt = 0;
+  };
+
+  std::vector<Node> draw(std::span<const Node> nodes, std::span<const double> doubts,
+                         bool favour_hubs, Index count);
+  Targets targets(Node component, Index width, const Features& pool,
+                  std::span<const double> doubts);
   std::optional<Node> choose(const Features& pool, std::span<const double> doubts,
-                             const Ridge& model);
+                             Outlook& outlook);
   void check(std::span<const Node> places) const;
 
   std::vector<double> degrees_;
+  std::vector<double> masses_;
+  std::vector<Node> components_;
+  std::vector<Node> by_component_;  // the pool, with each component's nodes together
   std::vector<Label> told_;
   std::vector<State> states_;
   Random random_;

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "s2learn/common/archive.h"
+#include "s2learn/common/ridge.h"
+#include "s2learn/graph/diffusion.h"
+
+namespace s2learn {
+
+// Some nodes' features, and the number of each one's component.
+struct NodeRows {
+  Features features;
+  std::span<const Node> components;
+
+  [[nodiscard]] Index size() const { return features.rows(); }
+  [[nodiscard]] const double* operator[](Index row) const { return features.row(row).data(); }
+};
+
+// Ridge regression from features to classes, apart in each component of a graph.
+//
+// A label says nothing of another component, so all of them keep their features in the same
+// columns: the first `widths[component]`, a multiple of eight. Only those with labels take memory.
+class ComponentRidge {
+ public:
+  ComponentRidge() = default;
+  ComponentRidge(std::span<const Node> widths, double prior);
+
+  [[nodiscard]] Index classes() const { return classes_; }
+  [[nodiscard]] Index touched() const { return std::ssize(models_); }
+  [[nodiscard]] bool touches(Node component) const { return models_.contains(component); }
+
+  void check(const NodeRows& rows) const;
+
+  // Rows whose label is kNoAnswer are left out.
+  void learn(const NodeRows& rows, std::span<const Label> labels);
+  // Takes back rows that were learned.
+  void unlearn(const NodeRows& rows, std::span<const Label> labels);
+
+  [[nodiscard]] Scores scores(const NodeRows& rows) const;
+  [[nodiscard]] std::vector<double> variances(const NodeRows& rows) const;
+
+  // These take a row that has been checked. `score` writes one number for each class.
+  void score(Node component, const double* x, double* scores) const;
+  [[nodiscard]] double variance(Node component, const double* x) const;
+  [[nodiscard]] Ridge copy_of(Node component) const;
+
+  void serialize(Archive& archive) { archive(widths_, models_, prior_, classes_); }
+
+ private:
+  void check(const NodeRows& rows, std::span<const Label> labels) const;
+
+  std::vector<Node> widths_;
+  std::unordered_map<Node, Ridge> models_;
+  double prior_ = 1;
+  Index classes_ = 0;
+};
+
+}  // namespace s2learn

@@ -1,0 +1,66 @@
+"""A field's scores, refined by the graph's local detail, and how far to trust them."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from s2learn import _core
+from s2learn._labels import NO_ANSWER
+from s2learn._types import Floats, Ints
+from s2learn.graphs.calibration import Opinions, trust_by_variance
+from s2learn.learners.graph.features import Subgraph
+
+SMOOTHING_STEPS = 6
+TIE_BREAK = 1e-4  # of score, for the classes' shares of the labels
+ENCLOSED_LEAD = 0.01  # of score, over the class that an enclosure overrules
+# Terms of a node's log sharpness, fitted with the calibration's constants. They are for the share
+# of its neighbours that are predicted to differ, the share of two-step walks that end at a told
+# node (labels crowd where the classes are hard to tell apart), and the log of its degree.
+TRUST_BY_DISSENT, TRUST_BY_CROWDING, TRUST_BY_DEGREE = -1.39, -1.33, 0.13
+
+
+class LocalScores:
+    """The scores in a subgraph, where `told` has a class code or `NO_ANSWER` for each node."""
+
+    def __init__(self, ridge: _core.ComponentRidge, part: Subgraph, told: Ints) -> None:
+        self._ridge = ridge
+        self._part = part
+        self._told = told
+        field = ridge.scores(part.features, part.components)
+        self.scores: Floats = part.diffusion.smooth(field, told, SMOOTHING_STEPS)
+        counts = np.bincount(told[told != NO_ANSWER], minlength=field.shape[1])
+        self.scores += TIE_BREAK * counts / max(counts.sum(), 1)
+
+    def opinions(self, rows: Ints | slice) -> Opinions:
+        part, codes = self._part, self.scores.argmax(axis=1)
+        edges = part.shares[rows]
+        crowding = edges @ (part.shares @ (self._told != NO_ANSWER))
+        own = np.repeat(codes[rows], np.diff(edges.indptr))
+        differing = edges.data * (codes[edges.indices] != own)
+        dissent = sparse.csr_array((differing, edges.indices, edges.indptr), edges.shape).sum(axis=1)
+        trust = (
+            trust_by_variance(self._ridge.variances(part.features[rows], part.components[rows]))
+            + TRUST_BY_DISSENT * dissent
+            + TRUST_BY_CROWDING * crowding
+            + TRUST_BY_DEGREE * np.log(np.maximum(part.degrees[rows], 1))
+        )
+        return Opinions(self.scores[rows], trust)
+
+    def fill_enclosures(self) -> None:
+        """A stretch of the graph walled in by one class is that class, whatever the field says.
+
+        A wall has the class that the diffusion holds it at, which its leaves may have outvoted.
+        """
+        free, codes = np.flatnonzero(self._told == NO_ANSWER), self.scores.argmax(axis=1)
+        edges = self._part.shares[free]
+        count, pieces = connected_components(edges[:, free], directed=False)
+        rows, columns = edges.tocoo().coords
+        walls = self._told[columns] != NO_ANSWER
+        pairs = np.unique(np.column_stack([pieces[rows[walls]], codes[columns[walls]]]), axis=0)
+        lone = pairs[np.bincount(pairs[:, 0], minlength=count)[pairs[:, 0]] == 1]
+        classes = np.full(count, NO_ANSWER)
+        classes[lone[:, 0]] = lone[:, 1]
+        enclosing = classes[pieces]
+        overruled = (enclosing != NO_ANSWER) & (enclosing != codes[free])
+        nodes = free[overruled]
+        self.scores[nodes, enclosing[overruled]] = self.scores[nodes].max(axis=1) + ENCLOSED_LEAD
