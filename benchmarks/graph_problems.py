@@ -48,7 +48,9 @@ def blocks(sizes, inside, outside, seed=0):
 
 
 def blobs(count, spread, seed):
-    points, labels = datasets.make_blobs(3000, 6, centers=count, cluster_std=spread, random_state=seed)
+    points, labels = datasets.make_blobs(
+        3000, 6, centers=count, cluster_std=spread, random_state=seed
+    )
     return knn_graph(points), labels
 
 
@@ -109,7 +111,9 @@ def from_table(path):
         words = TfidfVectorizer(sublinear_tf=True).fit_transform(columns.iloc[:, 0])
         return knn_graph(words, metric="cosine"), labels
     if path.stem not in ("mnist5k", "letter"):  # their columns share a unit
-        columns = scale(pd.get_dummies(columns.fillna(columns.median(numeric_only=True))).dropna(axis=1))
+        columns = scale(
+            pd.get_dummies(columns.fillna(columns.median(numeric_only=True))).dropna(axis=1)
+        )
     return knn_graph(columns), labels
 
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from s2learn._types import Array, Floats, Ints
 
 FOLDS = 10
-MOST_EVIDENCE = 4000  # told nodes; more would not move the fit
+SAMPLE_SIZE = 5000  # of nodes, told or not; more would not move the fit
 SCORE_SCALE = 0.01  # below this, a score says little more than none
 # Classes yet to be seen have a score of zero. There are this many, and more for each class that has
 # been seen only once, as in Good and Turing's estimate.
@@ -28,6 +28,13 @@ COUPLING = 2.2  # deviations less of scatter for one more of sharpness: clean gr
 HARDNESS = 0.84
 TRUST_BY_VARIANCE = -0.25  # of log sharpness, for the log of the field's variance at the node
 LEAST_VARIANCE = 0.01
+
+# The posterior is held on a grid, with a row for each sharpness and a column for each scatter.
+_ROWS, _COLUMNS = np.linspace(-2.5, 2.5, 21), np.linspace(-2.5, 2.5, 37)  # in deviations
+_LOG_SHARPNESSES = LOG_SHARPNESS[0] + LOG_SHARPNESS[1] * _ROWS
+_SCATTERS = expit(LOGIT_SCATTER[0] + LOGIT_SCATTER[1] * _COLUMNS)
+_TYPICAL_LOG_PRIOR = -(_ROWS[:, None] ** 2 + (_COLUMNS + COUPLING * _ROWS[:, None]) ** 2) / 2
+_WARY_LOG_PRIOR = -(_ROWS[:, None] ** 2) / 2 + np.log(_SCATTERS * (1 - _SCATTERS))  # flat in scatter
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,9 @@ class Opinions:
     def __getitem__(self, rows: Array | slice) -> "Opinions":
         return Opinions(self.scores[rows], self.trust[rows])
 
+    def __setitem__(self, rows: Array, opinions: "Opinions") -> None:
+        self.scores[rows], self.trust[rows] = opinions.scores, opinions.trust
+
     def margins(self) -> Floats:
         ordered = np.sort(np.pad(self.scores, [(0, 0), (0, 2)]), axis=1)
         return np.asarray(ordered[:, -1] - ordered[:, -2])
@@ -51,6 +61,10 @@ class Opinions:
 
 def trust_by_variance(variances: Floats) -> Floats:
     return np.asarray(TRUST_BY_VARIANCE * np.log(variances + LEAST_VARIANCE))
+
+
+def sample_of(nodes: Ints) -> Ints:
+    return np.random.default_rng(0).permutation(nodes)[:SAMPLE_SIZE]
 
 
 def folds(codes: Ints) -> Iterator[Ints]:
@@ -62,13 +76,17 @@ def folds(codes: Ints) -> Iterator[Ints]:
 class Calibration:
     """Fitted to the `held_out` opinions of told nodes, whose `codes` are wrong with chance `noise`.
 
-    `untold` is a sample of the nodes to be predicted, and `rarities` counts the classes told once.
+    `untold` is a sample of the nodes to be predicted, and `counts` has the labels of each class.
+
+    There are two fits. Confidence should be right on average, so its fit expects a typical graph
+    and sees only whether the leading class was right. Doubting an answer, or bounding the error,
+    should be safe on any graph, so the wary fit allows any scatter and sees which class was told.
     """
 
     def __init__(
-        self, held_out: Opinions, codes: Ints, untold: Opinions, rarities: int, noise: float
+        self, held_out: Opinions, codes: Ints, untold: Opinions, counts: Ints, noise: float
     ) -> None:
-        self._unseen = UNSEEN_CLASSES + UNSEEN_PER_RARITY * rarities
+        self._unseen = UNSEEN_CLASSES + UNSEEN_PER_RARITY * int(np.sum(counts == 1))
         self._usual_trust = self._hardness = 0.0
         if len(untold.trust):
             self._usual_trust = float(untold.trust.mean())
@@ -79,44 +97,45 @@ class Calibration:
             ranks = np.searchsorted(margins, own, "left") + np.searchsorted(margins, own, "right")
             self._hardness = HARDNESS * (0.5 - float(ranks.mean()) / (2 * len(margins)))
 
-        first, second = np.linspace(-2.5, 2.5, 21), np.linspace(-2.5, 2.5, 13)  # in deviations
-        self._log_sharpnesses = LOG_SHARPNESS[0] + LOG_SHARPNESS[1] * first
-        self._scatters = expit(LOGIT_SCATTER[0] + LOGIT_SCATTER[1] * second)
-        merits = -(first[:, None] ** 2 + (second + COUPLING * first[:, None]) ** 2) / 2
-        rows = np.random.default_rng(0).permutation(len(codes))[:MOST_EVIDENCE]
-        evidence = held_out[rows]
-        right = evidence.scores.argmax(axis=1) == codes[rows]
-        stray = noise / max(evidence.scores.shape[1] - 1, 1)
-        for merit, log_sharpness in zip(merits, self._log_sharpnesses, strict=True):
-            best = self._best_chances(evidence, log_sharpness - self._hardness)
-            agrees = best * (1 - noise) + (1 - best) * stray
-            merit += np.log(np.where(right, agrees, 1 - agrees)).sum(axis=1)
-        posterior = np.exp(merits - merits.max())
-        self._posterior = posterior / posterior.sum()
-        self._log_sharpness = float(self._posterior.sum(axis=1) @ self._log_sharpnesses)
-        self.scatter = float(self._posterior.sum(axis=0) @ self._scatters)
+        rows = sample_of(np.arange(len(codes)))
+        evidence, codes = held_out[rows], codes[rows]
+        count, right = evidence.scores.shape[1], evidence.scores.argmax(axis=1) == codes
+
+        def chances_told(followed: Floats) -> Floats:
+            true = _scattered(followed, _SCATTERS[:, None], count)
+            return true * (1 - noise) + (1 - true) * noise / max(count - 1, 1)
+
+        typical, wary = _TYPICAL_LOG_PRIOR.copy(), _WARY_LOG_PRIOR.copy()
+        for row, log_sharpness in enumerate(_LOG_SHARPNESSES):
+            followed = self._followed(evidence, log_sharpness - self._hardness)
+            leading = chances_told(followed.max(axis=1))
+            typical[row] += np.log(np.where(right, leading, 1 - leading)).sum(axis=1)
+            wary[row] += np.log(chances_told(followed[np.arange(len(codes)), codes])).sum(axis=1)
+        self._typical, self._wary = softmax(typical), softmax(wary)
+
+    @property
+    def scatter(self) -> float:
+        """By the wary fit."""
+        return _means(self._wary)[1]
 
     def chances(self, opinions: Opinions) -> Floats:
         """A column a class. What a row lacks of 1 is the chance of a class not yet seen."""
-        return _scattered(self._followed(opinions, self._log_sharpness), self.scatter)
+        log_sharpness, scatter = _means(self._typical)
+        followed = self._followed(opinions, log_sharpness)
+        return _scattered(followed, scatter, followed.shape[1])
 
     def held_out_chances(self, opinions: Opinions, scatter: float) -> Floats:
-        """Likewise for told nodes."""
-        return _scattered(self._followed(opinions, self._log_sharpness - self._hardness), scatter)
+        """Likewise for told nodes, by the wary fit."""
+        followed = self._followed(opinions, _means(self._wary)[0] - self._hardness)
+        return _scattered(followed, scatter, followed.shape[1])
 
     def error_margin(self, untold: Opinions, confidence: float) -> float:
         """How far the error on these nodes may be above what `chances` implies."""
-        errors = np.ravel(
-            [1 - self._best_chances(untold, each).mean(axis=1) for each in self._log_sharpnesses]
-        )
-        order = np.argsort(errors)
-        most = errors[order][np.searchsorted(self._posterior.ravel()[order].cumsum(), confidence)]
+        leading = [self._followed(untold, each).max(axis=1).mean() for each in _LOG_SHARPNESSES]
+        errors = 1 - _scattered(np.array(leading)[:, None], _SCATTERS, untold.scores.shape[1])
+        order = np.argsort(errors, axis=None)
+        most = errors.flat[order[np.searchsorted(self._wary.flat[order].cumsum(), confidence)]]
         return max(float(most - 1 + self.chances(untold).max(axis=1).mean()), 0)
-
-    def _best_chances(self, opinions: Opinions, log_sharpness: float) -> Floats:
-        """The leading class's chance, with a row for each scatter of the prior's grid."""
-        best, scatters = self._followed(opinions, log_sharpness).max(axis=1), self._scatters[:, None]
-        return np.asarray(best * (1 - scatters) + scatters / (opinions.scores.shape[1] + 1))
 
     def _followed(self, opinions: Opinions, log_sharpness: float) -> Floats:
         """The chances of nodes that follow the graph."""
@@ -134,5 +153,10 @@ def among_seen(chances: Floats) -> Floats:
     return np.asarray(chances + lack / chances.shape[1])
 
 
-def _scattered(chances: Floats, scatter: float) -> Floats:
-    return chances * (1 - scatter) + scatter / (chances.shape[1] + 1)
+def _means(posterior: Floats) -> tuple[float, float]:
+    """Of the log sharpness and the scatter."""
+    return float(posterior.sum(axis=1) @ _LOG_SHARPNESSES), float(posterior.sum(axis=0) @ _SCATTERS)
+
+
+def _scattered(chances: Floats, scatter: Floats | float, class_count: int) -> Floats:
+    return np.asarray(chances * (1 - scatter) + scatter / (class_count + 1))

@@ -29,7 +29,9 @@ def _clusters(rows: Floats, count: int) -> Ints:
     centres = sample[:count]
     for _ in range(ROUNDS):
         nearest = (sample @ centres.T).argmax(axis=1)
-        centres = sparse.csr_array((np.ones(len(sample)), (nearest, np.arange(len(sample))))) @ sample
+        centres = (
+            sparse.csr_array((np.ones(len(sample)), (nearest, np.arange(len(sample))))) @ sample
+        )
         centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-300)
     blocks = np.array_split(rows, len(rows) // SAMPLE_SIZE + 1)
     return np.concatenate([(block @ centres.T).argmax(axis=1) for block in blocks])

@@ -17,6 +17,9 @@ constexpr Index kTargets = 192;
 // What the first label in a component tells of those that have none, for each of their nodes. It
 // falls as the cube of the components tried.
 constexpr double kWorthOfAnExample = 0.4;
+// Scores can be sure and wrong. So a label is worth this for each node of its component, over the
+// number of answers, however little doubt is there.
+constexpr double kWorthOfACheck = 0.15;
 
 }  // namespace
 
@@ -24,11 +27,10 @@ constexpr double kWorthOfAnExample = 0.4;
 // label, so they can be learned with none.
 class FieldChooser::Outlook {
  public:
-  Outlook(const ComponentRidge& coverage, std::span<const Node> components,
-          std::span<const double> masses)
-      : coverage_(&coverage), tried_(static_cast<double>(coverage.touched())) {
+  Outlook(const Field& field, std::span<const Node> components, std::span<const double> masses)
+      : coverage_(&field.coverage()), answers_(static_cast<double>(field.answers())), tried_(static_cast<double>(coverage_->touched())) {
     for (std::size_t node = 0; node < components.size(); ++node) {
-      if (!coverage.touches(components[node])) untried_mass_ += masses[node];
+      if (!coverage_->touches(components[node])) untried_mass_ += masses[node];
     }
   }
 
@@ -36,12 +38,15 @@ class FieldChooser::Outlook {
 
   void expect(Node component, const double* x) {
     if (untried(component)) ++tried_;
+    ++answers_;
     expected_.insert(component);
     copy(component).learn(x, 0, 0);
   }
 
-  [[nodiscard]] double worth_as_example(Node component) const {
-    return untried(component) ? kWorthOfAnExample * untried_mass_ / std::pow(tried_ + 1, 3) : 0;
+  // What any label in a component of this size is worth, beyond the doubt that it settles.
+  [[nodiscard]] double worth(Node component, double size) const {
+    const double example = untried(component) ? untried_mass_ / std::pow(tried_ + 1, 3) : 0;
+    return (kWorthOfAnExample * example) + (kWorthOfACheck * size / (answers_ + 1));
   }
 
  private:
@@ -57,6 +62,7 @@ class FieldChooser::Outlook {
   const ComponentRidge* coverage_;
   std::unordered_map<Node, Ridge> copies_;
   std::unordered_set<Node> expected_;
+  double answers_;
   double tried_;
   double untried_mass_ = 0;
 };
@@ -85,7 +91,7 @@ std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
   for (std::size_t node = 0; node < doubt.size(); ++node) {
     if (states_[node] != State::kFree) doubt[node] = 0;
   }
-  Outlook outlook(field.coverage(), components_, masses_);
+  Outlook outlook(field, components_, masses_);
   for (Index row = 0; row < pending.size(); ++row) {
     outlook.expect(pending.components[row], pending[row]);
   }
@@ -130,7 +136,10 @@ FieldChooser::Targets FieldChooser::targets(Node component, Index width, const F
   for (Index i = 0; i < std::ssize(drawn); ++i) {
     result.features.col(i) = pool.row(drawn[i]).head(width);
   }
-  for (const Node node : members) result.doubt += doubts[node] * masses_[node];
+  for (const Node node : members) {
+    result.doubt += doubts[node] * masses_[node];
+    result.size += masses_[node];
+  }
   result.doubt /= static_cast<double>(count);
   return result;
 }
@@ -161,7 +170,7 @@ std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const d
     const double reduction =
         sample.doubt * covariances.squaredNorm() / (1 + kernels().dot(x, image.data(), width));
     const double gain = (reduction * doubts[node] * std::pow(degrees_[node], 0.15)) +
-                        outlook.worth_as_example(component);
+                        outlook.worth(component, sample.size);
     if (gain > most) {
       most = gain;
       best = node;

@@ -46,9 +46,15 @@ Decision SelectiveSampler::observe(const Features& features, Node node) {
     return {predict(features, node), false};
   }
   const Ranking ranking = rank(row);
-  const bool ask = pacer_.asks(node, confidence(row, ranking.gap));
-  paid_[node] = ask ? 1 : 0;
-  return {ranking.best, ask};
+  const bool in_a_run = pacer_.sorted() && runs_.foretell();
+  const bool ask = in_a_run ? pacer_.asks_evenly(node, runs_.fit())
+                            : pacer_.asks(node, confidence(row, ranking.gap));
+  runs_.arrive(ranking.run);
+  if (ask) {
+    paid_[node] = 1;
+    runs_.ask(node, ranking.best);
+  }
+  return {in_a_run ? runs_.label() : ranking.best, ask};
 }
 
 double SelectiveSampler::confidence(const NodeRows& row, double gap) const {
@@ -69,6 +75,7 @@ void SelectiveSampler::release(Node node) {
 void SelectiveSampler::tell(const Features& features, Node node, Label label) {
   const NodeRows row = checked_row(features, node);
   paid_[node] = 1;
+  runs_.tell(node, label);
   if (label == kNoAnswer) return;
   const auto output = static_cast<Label>(std::ranges::find(classes_, label) - classes_.begin());
   if (output == told_[node]) return;
@@ -87,14 +94,16 @@ SelectiveSampler::Ranking SelectiveSampler::rank(const NodeRows& row) const {
   Label best = everyone_.leader();
   double first = 0;
   double second = 0;
+  double run = 0;
   for (Index output = 0; output < scores.size(); ++output) {
+    if (classes_[output] == runs_.label()) run = scores[output];
     second = std::max(second, std::min(first, scores[output]));
     if (scores[output] > std::max(first, 1e-12)) {
       first = scores[output];
       best = classes_[output];
     }
   }
-  return {best, first - second};
+  return {best, first - second, run};
 }
 
 Label SelectiveSampler::predict(const Features& features, Node node) const {

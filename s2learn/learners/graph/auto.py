@@ -103,7 +103,9 @@ class _Cover:
     def ask(self, count: int) -> Array:
         model, pool = self._model, self._pool
         pending = model.graph.embedding.rows(self._state.pending_items[-MOST_PENDING:])
-        return pool.nodes[self._core.ask(model.core, pool.features, pool.diffusion, *pending, count)]
+        return pool.nodes[
+            self._core.ask(model.core, pool.features, pool.diffusion, *pending, count)
+        ]
 
     def tell(self, nodes: Array, codes: Ints) -> None:
         self._core.tell(self._pool.places(nodes), codes)

@@ -8,15 +8,14 @@ from s2learn import _core
 from s2learn._labels import NO_ANSWER
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.state import State
-from s2learn.graphs.calibration import Calibration, Opinions, folds
+from s2learn.graphs.calibration import Calibration, Opinions, folds, sample_of
 from s2learn.graphs.guesses import Guesses
 from s2learn.learners.graph.features import GraphFeatures, Subgraph
 from s2learn.learners.graph.scores import LocalScores
 
-SAMPLE_SIZE = 5000  # of untold nodes, which stand for all of them in the calibration
 # With no stated noise, the graph cannot tell a wrong answer from a node that is unlike its
-# neighbours. The oracle is blamed for this share of the scatter, and errs at least this often.
-ORACLES_SHARE, LEAST_NOISE = 0.75, 0.01
+# neighbours. The oracle is blamed for this share of the scatter.
+ORACLES_SHARE = 0.75
 
 
 class Beliefs:
@@ -50,14 +49,15 @@ class Beliefs:
         untold = self._untold()
         if not len(untold):
             return 0
-        margin = self._calibration.error_margin(self._opinions[_sample(untold)], confidence)
+        margin = self._calibration.error_margin(self._opinions[sample_of(untold)], confidence)
         return margin * len(untold) / self._graph.size
 
     def second_opinions(self) -> tuple[Ints, Floats]:
         """For each answer, the class that the others predict, and the chance that it is wrong."""
         noise, scatter = self._noise, self._calibration.scatter
         if not noise:
-            noise = float(np.clip(ORACLES_SHARE * scatter, LEAST_NOISE, 0.4))
+            # A scattered node may have its expected class by luck, but a wrong answer never has.
+            noise = ORACLES_SHARE * scatter * (1 - 1 / (self._votes.shape[1] + 1))
             scatter *= 1 - ORACLES_SHARE
         prior, votes = self._held_out_chances(scatter)[self._rows], self._votes[self._rows]
         own = self._answers[:, None] == np.arange(votes.shape[1])
@@ -117,8 +117,7 @@ class Beliefs:
         held_out = Opinions(np.empty_like(self._votes), np.empty(count))
         reached, guessed = np.empty(count, dtype=bool), np.empty_like(self._votes)
         for rows in folds(self.majorities):
-            opinions = self._without(rows, part).opinions(places[rows])
-            held_out.scores[rows], held_out.trust[rows] = opinions.scores, opinions.trust
+            held_out[rows] = self._without(rows, part).opinions(places[rows])
             guesses = self._guesses_from(np.delete(np.arange(count), rows))
             components = part.components[places[rows]]
             reached[rows], guessed[rows] = guesses.reached[components], guesses.chances(components)
@@ -134,20 +133,15 @@ class Beliefs:
         held_out, reached, _ = self._held_out
         # With noise the final scores wait on this fit, so it takes them with every label believed.
         local = self._without(self.nodes[:0], self._graph.whole) if self._noise else self._local
-        untold = local.opinions(_sample(self._untold()))
-        rarities = int(np.sum(np.bincount(self.majorities) == 1))
-        codes = self._first_answers[reached]
-        return Calibration(held_out[reached], codes, untold, rarities, self._noise)
+        untold = local.opinions(sample_of(self._untold()))
+        codes, counts = self._first_answers[reached], np.bincount(self.majorities)
+        return Calibration(held_out[reached], codes, untold, counts, self._noise)
 
     def _untold(self) -> Ints:
         """The nodes that the field decides."""
         decided = self._guesses.reached[self._graph.embedding.components]
         decided[self.nodes] = False
         return np.flatnonzero(decided)
-
-
-def _sample(nodes: Ints) -> Ints:
-    return np.random.default_rng(0).permutation(nodes)[:SAMPLE_SIZE]
 
 
 def _weighed(prior: Floats, votes: Floats, noise: float) -> Floats:

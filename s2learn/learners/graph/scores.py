@@ -37,7 +37,9 @@ class LocalScores:
         crowding = edges @ (part.shares @ (self._told != NO_ANSWER))
         own = np.repeat(codes[rows], np.diff(edges.indptr))
         differing = edges.data * (codes[edges.indices] != own)
-        dissent = sparse.csr_array((differing, edges.indices, edges.indptr), edges.shape).sum(axis=1)
+        dissent = sparse.csr_array((differing, edges.indices, edges.indptr), edges.shape).sum(
+            axis=1
+        )
         trust = (
             trust_by_variance(self._ridge.variances(part.features[rows], part.components[rows]))
             + TRUST_BY_DISSENT * dissent

@@ -8,14 +8,16 @@ import numpy as np
 from s2learn import _core
 from s2learn._checks import draw_seed, number_in
 from s2learn._labels import Classes
-from s2learn._types import Array, Seed
+from s2learn._types import Array, Floats, Seed
 from s2learn.graphs.embedding import embed, embed_basis
 from s2learn.graphs.regions import regions
 from s2learn.graphs.graph import Graph
+from s2learn.learners.stream.chances import Chances
 from s2learn.learners.stream.sampler import StreamSampler, checked_basis, is_basis
 
-LABELS_A_REGION = 8
-MOST_REGIONS = 64
+# The allowance is paced region by region. A few regions suffice to tell that a stream is sorted.
+LABELS_A_REGION, LEAST_REGIONS, MOST_REGIONS = 4, 8, 64
+TIE_BREAK = 1e-9  # of chance, for the class that `predict` gives
 
 
 class SelectiveSampler(StreamSampler):
@@ -29,7 +31,8 @@ class SelectiveSampler(StreamSampler):
         A graph, or its `spectral_basis(graph, 200, normalized=True)` to share between samplers.
     query_rate
         The share of the graph's nodes whose labels you can afford in one pass. It is a cap, and
-        is spent mostly early. The allowance renews once every node has been observed.
+        is spent mostly on the first nodes to arrive from each part of the graph.
+        The allowance renews once every node has been observed.
     random_state
         The same seed and the same calls give the same results.
 
@@ -56,10 +59,36 @@ class SelectiveSampler(StreamSampler):
             graph = Graph(graph_or_basis)
             nodes, embedding = graph.nodes, embed(graph.adjacency)
         self._embedding = embedding
+        self._chances: Chances | None = None
         self._allowance = math.floor(rate * len(nodes) + 1e-9)
-        parts = regions(embedding, min(self._allowance / LABELS_A_REGION, MOST_REGIONS))
-        core = _core.SelectiveSampler(embedding.widths, embedding.components, parts, self._allowance, seed)
+        parts = regions(
+            embedding, np.clip(self._allowance / LABELS_A_REGION, LEAST_REGIONS, MOST_REGIONS)
+        )
+        core = _core.SelectiveSampler(
+            embedding.widths, embedding.components, parts, self._allowance, seed
+        )
         super().__init__(nodes, embedding.features, core, Classes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_chances": None}
+
+    def predict_proba(self, nodes: Any = None) -> Floats:
+        """The chance of each class, in the order of `classes_`, for `nodes` or by default all."""
+        positions = self._index.positions(self._index.nodes if nodes is None else nodes)
+        with self.lock:
+            codes, told = self._core.classes(), self._core.told()
+            if not len(codes):
+                # Imported here because scikit-learn is slow to load.
+                from sklearn.exceptions import NotFittedError
+
+                raise NotFittedError("no label has given a class yet: call tell or run first")
+            if self._chances is None or not np.array_equal(self._chances.told, told):
+                self._chances = Chances(self._embedding, self._core.ridge(), told)
+            chances = self._chances.of(positions)
+            predicted = self._core.predict(self._features, positions)[:, None] == codes
+            order = np.argsort(self._classes.decode(codes))
+        chances += TIE_BREAK * predicted
+        return np.asarray(chances[:, order] / chances.sum(axis=1, keepdims=True))
 
     def _release(self, position: int) -> None:
         with self.lock:

@@ -20,6 +20,7 @@ class Field {
   void tell(const NodeRows& rows, std::span<const Label> labels);
 
   [[nodiscard]] const ComponentRidge& classes() const { return classes_; }
+  [[nodiscard]] std::int64_t answers() const { return answers_; }
 
   // How much each node is worth asking about: exp(−margin / temperature), and less where the oracle
   // has been failing. The temperature falls as labels come, so at first every node is in doubt, and

@@ -42,6 +42,7 @@ class FieldChooser {
   struct Targets {
     Matrix features;
     double doubt = 0;
+    double size = 0;  // of the component
   };
 
   std::vector<Node> draw(std::span<const Node> nodes, std::span<const double> doubts,

@@ -4,11 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "s2learn/common/archive.h"
 #include "s2learn/common/random.h"
-#include "s2learn/common/types.h"
+#include "s2learn/stream/arrivals.h"
 
 namespace s2learn {
 
@@ -24,40 +23,39 @@ namespace s2learn {
 class Pacer {
  public:
   Pacer() = default;
-  // `regions` has a number below the count of nodes for each node.
+  // `regions` is as for Arrivals.
   Pacer(std::span<const Node> regions, std::int64_t allowance, std::uint64_t seed);
 
-  // Each node of the stream gets one of these two calls.
-  bool asks(Node node, double confidence);
+  [[nodiscard]] bool sorted() const { return arrivals_.sorted(); }
+
+  // Each node of the stream gets one of these three calls. `asks_evenly` keeps one rate for all
+  // that is to come, whatever the region.
+  bool asks(Node node, double confidence) { return decide(node, early_, confidence, early_rate(node)); }
+  bool asks_evenly(Node node, double confidence) { return decide(node, even_, confidence, even_rate()); }
   void skip(Node node);
 
   void refund() { spent_ = std::max<std::int64_t>(spent_ - 1, 0); }
 
   void serialize(Archive& archive) {
-    archive(regions_, places_, arrived_, recent_, remembered_, allowance_, step_, spent_, to_come_,
-            claims_left_, random_);
+    archive(arrivals_, early_, even_, allowance_, step_, spent_, claims_left_, random_);
   }
 
  private:
-  struct Region {
-    Node size = 0;
-    Node to_come = 0;
-
-    [[nodiscard]] double next_claim() const;
+  struct Recent {
+    std::array<double, 256> confidences{};
+    std::size_t count = 0;
   };
 
-  [[nodiscard]] double rate(Node node) const;
-  void renew();
+  [[nodiscard]] double early_rate(Node node) const;
+  [[nodiscard]] double even_rate() const;
+  bool decide(Node node, Recent& recent, double confidence, double rate);
 
-  std::vector<Region> regions_;
-  std::vector<Node> places_;  // each node's region
-  std::vector<std::uint8_t> arrived_;
-  std::array<double, 256> recent_{};
-  std::int64_t remembered_ = 0;
+  Arrivals arrivals_;
+  Recent early_;  // the two ways of asking have confidences on different scales
+  Recent even_;
   std::int64_t allowance_ = 0;
   std::int64_t step_ = 0;
   std::int64_t spent_ = 0;
-  std::int64_t to_come_ = 0;
   double claims_left_ = 0;  // of all the nodes to come; a node's is 1 on average
   Random random_;
 };

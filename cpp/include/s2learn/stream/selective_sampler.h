@@ -8,12 +8,17 @@
 #include "s2learn/common/ballot.h"
 #include "s2learn/graph/component_ridge.h"
 #include "s2learn/stream/pacer.h"
+#include "s2learn/stream/runs.h"
 #include "s2learn/stream/stream.h"
 
 namespace s2learn {
 
 // One ridge model for all classes, which learns from every label and asks within an allowance.
 // Where a component has no label, the commonest of all labels stands.
+//
+// While classes come in runs, a class's least confident nodes are its strays, and asking them would
+// teach the model that its rivals' ground is its own. So then it asks evenly, by the fit of the
+// nodes just before and not of the node itself, and predicts the run's class.
 class SelectiveSampler {
  public:
   SelectiveSampler() = default;
@@ -37,13 +42,14 @@ class SelectiveSampler {
   [[nodiscard]] const std::vector<Label>& told() const { return told_; }
 
   void serialize(Archive& archive) {
-    archive(model_, pacer_, classes_, components_, sizes_, told_, paid_, everyone_);
+    archive(model_, pacer_, runs_, classes_, components_, sizes_, told_, paid_, everyone_);
   }
 
  private:
   struct Ranking {
     Label best;
     double gap;  // to the second-best score
+    double run;  // the score of the run's class
   };
 
   [[nodiscard]] NodeRows checked_row(const Features& features, Node node) const;
@@ -52,6 +58,7 @@ class SelectiveSampler {
 
   ComponentRidge model_;
   Pacer pacer_;
+  Runs runs_;
   std::vector<Label> classes_;
   std::vector<Node> components_;
   std::vector<Node> sizes_;  // of the components
