@@ -78,9 +78,9 @@ class Calibration:
 
     `untold` is a sample of the nodes to be predicted, and `counts` has the labels of each class.
 
-    There are two fits. Confidence should be right on average, so its fit expects a typical graph
-    and sees only whether the leading class was right. Doubting an answer, or bounding the error,
-    should be safe on any graph, so the wary fit allows any scatter and sees which class was told.
+    Confidence should be right on average, so its fit expects a typical graph. A bound on the error
+    should hold on any graph, so its fit allows any scatter. Both see only whether the leading class
+    was right. Doubting an answer turns on the other classes' chances, so that fit sees which was told.
     """
 
     def __init__(
@@ -105,28 +105,30 @@ class Calibration:
             true = _scattered(followed, _SCATTERS[:, None], count)
             return true * (1 - noise) + (1 - true) * noise / max(count - 1, 1)
 
-        typical, wary = _TYPICAL_LOG_PRIOR.copy(), _WARY_LOG_PRIOR.copy()
+        by_leader, by_class = np.empty((2, *_WARY_LOG_PRIOR.shape))
         for row, log_sharpness in enumerate(_LOG_SHARPNESSES):
             followed = self._followed(evidence, log_sharpness - self._hardness)
             leading = chances_told(followed.max(axis=1))
-            typical[row] += np.log(np.where(right, leading, 1 - leading)).sum(axis=1)
-            wary[row] += np.log(chances_told(followed[np.arange(len(codes)), codes])).sum(axis=1)
-        self._typical, self._wary = softmax(typical), softmax(wary)
+            by_leader[row] = np.log(np.where(right, leading, 1 - leading)).sum(axis=1)
+            by_class[row] = np.log(chances_told(followed[np.arange(len(codes)), codes])).sum(axis=1)
+        self._for_confidence = softmax(by_leader + _TYPICAL_LOG_PRIOR)
+        self._for_bounds = softmax(by_leader + _WARY_LOG_PRIOR)
+        self._for_answers = softmax(by_class + _WARY_LOG_PRIOR)
 
     @property
     def scatter(self) -> float:
-        """By the wary fit."""
-        return _means(self._wary)[1]
+        """The share of told nodes whose class ignores the graph."""
+        return _means(self._for_answers)[1]
 
     def chances(self, opinions: Opinions) -> Floats:
         """A column a class. What a row lacks of 1 is the chance of a class not yet seen."""
-        log_sharpness, scatter = _means(self._typical)
+        log_sharpness, scatter = _means(self._for_confidence)
         followed = self._followed(opinions, log_sharpness)
         return _scattered(followed, scatter, followed.shape[1])
 
     def held_out_chances(self, opinions: Opinions, scatter: float) -> Floats:
-        """Likewise for told nodes, by the wary fit."""
-        followed = self._followed(opinions, _means(self._wary)[0] - self._hardness)
+        """Likewise for told nodes."""
+        followed = self._followed(opinions, _means(self._for_answers)[0] - self._hardness)
         return _scattered(followed, scatter, followed.shape[1])
 
     def error_margin(self, untold: Opinions, confidence: float) -> float:
@@ -134,7 +136,7 @@ class Calibration:
         leading = [self._followed(untold, each).max(axis=1).mean() for each in _LOG_SHARPNESSES]
         errors = 1 - _scattered(np.array(leading)[:, None], _SCATTERS, untold.scores.shape[1])
         order = np.argsort(errors, axis=None)
-        most = errors.flat[order[np.searchsorted(self._wary.flat[order].cumsum(), confidence)]]
+        most = errors.flat[order[np.searchsorted(self._for_bounds.flat[order].cumsum(), confidence)]]
         return max(float(most - 1 + self.chances(untold).max(axis=1).mean()), 0)
 
     def _followed(self, opinions: Opinions, log_sharpness: float) -> Floats:

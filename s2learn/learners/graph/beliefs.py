@@ -42,15 +42,17 @@ class Beliefs:
 
     @cached_property
     def chances(self) -> Floats:
-        return self._completed(self._calibration.chances(self._opinions))
+        return self._completed(self._calibration.chances(self._local.opinions(slice(None))))
 
     def error_margin(self, confidence: float) -> float:
         """How far the share of all nodes that is wrong may be above what `chances` implies."""
-        untold = self._untold()
-        if not len(untold):
-            return 0
-        margin = self._calibration.error_margin(self._opinions[sample_of(untold)], confidence)
-        return margin * len(untold) / self._graph.size
+        untold, wrong = self._untold(), 0.0
+        if len(untold):
+            opinions = self._local.opinions(sample_of(untold))
+            wrong += len(untold) * self._calibration.error_margin(opinions, confidence)
+        if not self._noise:  # `chances` takes told labels as final, but some may be slips
+            wrong += self.second_opinions()[1].sum()
+        return wrong / self._graph.size
 
     def second_opinions(self) -> tuple[Ints, Floats]:
         """For each answer, the class that the others predict, and the chance that it is wrong."""
@@ -80,16 +82,10 @@ class Beliefs:
 
     @cached_property
     def _local(self) -> LocalScores:
-        """An overruled label is left out, so that it misleads none of its neighbours."""
-        overruled = np.flatnonzero(self._told_chances.argmax(axis=1) != self.majorities)
-        local = self._without(overruled, self._graph.whole)
+        local = self._without(self.nodes[:0], self._graph.whole)
         if not self._noise:
             local.fill_enclosures()
         return local
-
-    @cached_property
-    def _opinions(self) -> Opinions:
-        return self._local.opinions(slice(None))
 
     @cached_property
     def _guesses(self) -> Guesses:
@@ -131,9 +127,7 @@ class Beliefs:
     @cached_property
     def _calibration(self) -> Calibration:
         held_out, reached, _ = self._held_out
-        # With noise the final scores wait on this fit, so it takes them with every label believed.
-        local = self._without(self.nodes[:0], self._graph.whole) if self._noise else self._local
-        untold = local.opinions(sample_of(self._untold()))
+        untold = self._local.opinions(sample_of(self._untold()))
         codes, counts = self._first_answers[reached], np.bincount(self.majorities)
         return Calibration(held_out[reached], codes, untold, counts, self._noise)
 

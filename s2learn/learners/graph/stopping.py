@@ -11,7 +11,7 @@ from s2learn.learners.graph.coverage import Coverage
 from s2learn.learners.graph.features import GraphFeatures
 from s2learn.learners.graph.field import Field
 
-CONFIDENCE = 0.95  # that the error is within the tolerance, if nothing is hidden
+CONFIDENCE = 0.98  # that the error is within the tolerance, if nothing is hidden
 MOST_RISK = 0.05  # that a patch which alone would break the tolerance has no label
 
 
@@ -32,7 +32,8 @@ def expected_error(campaign: Campaign, beliefs: Beliefs) -> float:
 class StoppingRule:
     """True once the error is very likely within `tolerance`, and no patch that large could hide.
 
-    When only the second is in doubt, it sends the default chooser to the gaps.
+    When the error seems small enough and only the proof is lacking, it sends the default chooser
+    away from the boundary, to where the labels are sparsest.
     """
 
     def __init__(self, campaign: Campaign, graph: GraphFeatures, tolerance: float) -> None:
@@ -53,8 +54,10 @@ class StoppingRule:
             error = expected_error(campaign, beliefs)
             if error > self._tolerance:
                 return False
-            if self._coverage.chance_of_a_miss(beliefs.nodes) <= MOST_RISK:
-                return error + beliefs.error_margin(CONFIDENCE) <= self._tolerance
-            if isinstance(campaign.chooser, CoverThenCut):
+            covered = self._coverage.chance_of_a_miss(beliefs.nodes) <= MOST_RISK
+            if covered and error + beliefs.error_margin(CONFIDENCE) <= self._tolerance:
+                return True
+            lacks_proof = not covered or error <= self._tolerance / 2
+            if lacks_proof and isinstance(campaign.chooser, CoverThenCut):
                 campaign.chooser.explore(self._coverage)
             return False
