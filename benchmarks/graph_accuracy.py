@@ -4,61 +4,22 @@ import time
 from itertools import product
 
 import graphlearning as gl
-import networkx as nx
 import numpy as np
-import pandas as pd
-from common import grid_with_disc, load, parser, show
+from common import parser, show
+from graph_problems import problem
 from scipy import sparse
-from sklearn import datasets
-from sklearn.neighbors import kneighbors_graph
-from sklearn.preprocessing import scale
 
-from s2learn import Graph, knn_graph
 from s2learn.experiments import compare_on_graph
 
 BUDGETS = [25, 50, 100, 200, 400]
 PUBLISHED = ["cora", "citeseer", "pubmed", "amazon_photo", "coauthor_cs", "polblogs", "digits_4v9"]
 RULES = ["unc_sampling", "var_opt", "sigma_opt", "model_change"]
-
-
-def digits():
-    images, labels = datasets.load_digits(return_X_y=True)
-    return Graph(kneighbors_graph(images, 10)), labels
-
-
-def tumours():
-    features, labels = datasets.load_breast_cancer(return_X_y=True)
-    return knn_graph(scale(features)), labels
-
-
-def communities():
-    """Lancichinetti, Fortunato and Radicchi's benchmark: uneven communities, and hubs."""
-    graph = nx.LFR_benchmark_graph(
-        3000,
-        2.5,
-        1.5,
-        0.25,
-        average_degree=8,
-        max_degree=100,
-        min_community=80,
-        max_community=700,
-        seed=1,
-    )
-    labels = pd.factorize(np.array([min(graph.nodes[node]["community"]) for node in graph]))[0]
-    return Graph(graph), labels
-
-
-def grid():
-    adjacency, inside = grid_with_disc(100)
-    return Graph(adjacency), inside.astype(int)
-
-
-MADE = {"digits": digits, "tumours": tumours, "communities": communities, "grid": grid}
+MADE = ["digits", "tumours", "communities", "grid"]
 
 
 def peer_accuracies(graph, labels, model, rule, seed, budgets=BUDGETS):
     """GraphLearning cannot start cold, so it gets a label of each class, within the budget."""
-    weights = sparse.csr_matrix(graph.adjacency)
+    weights = sparse.csr_matrix(graph)
     options = {}
     if rule != "unc_sampling":
         values, vectors = gl.graph(weights).eigen_decomp(normalization="normalized", k=50)
@@ -85,7 +46,7 @@ def peer_accuracies(graph, labels, model, rule, seed, budgets=BUDGETS):
 def rows_for(name, graph, labels, options):
     def ours(method, **conditions):
         results = compare_on_graph(
-            graph.adjacency, labels, BUDGETS, methods=method, seeds=options.seeds, **conditions
+            graph, labels, BUDGETS, methods=method, seeds=options.seeds, **conditions
         )
         return results.groupby("answers")["accuracy"].mean().to_numpy()
 
@@ -115,8 +76,7 @@ def main():
     options.add_argument("--rules", nargs="+", choices=RULES, default=RULES)
     options = options.parse_args()
     for name in options.graphs:
-        graph, labels = MADE[name]() if name in MADE else load(options.data / name)
-        show(rows_for(name, graph, pd.factorize(labels)[0], options))
+        show(rows_for(name, *problem(name, options.data), options))
 
 
 if __name__ == "__main__":

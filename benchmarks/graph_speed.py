@@ -26,7 +26,7 @@ def main():
         graph, labels = load(options.data / name)
         labels = labels.to_numpy()
         row = timed_run(graph, labels, 400)[1]
-        peer = peer_accuracies(graph, labels, "laplace", "model_change", 0, [100])[1]
+        peer = peer_accuracies(graph.adjacency, labels, "laplace", "model_change", 0, [100])[1]
         show([{"graph": name} | row | {"model_change ÷ ours": 1e3 * peer / row["mean ms"]}])
     for name, make in {
         "10⁵ nodes in communities": lambda: planted_communities(10**5),

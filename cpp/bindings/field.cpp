@@ -25,7 +25,8 @@ void bind_field(py::module_& module) {
       .def("variances",
            [](const ComponentRidge& self, const Array<double>& features,
               const Array<Node>& components) {
-             return to_array(without_gil([&] { return self.variances({rows(features), view(components)}); }));
+             return to_array(
+                 without_gil([&] { return self.variances({rows(features), view(components)}); }));
            })
       .def("without", [](const ComponentRidge& self, const Array<double>& features,
                          const Array<Node>& components, const Array<Label>& labels) {
@@ -56,7 +57,8 @@ void bind_field(py::module_& module) {
               const Diffusion& diffusion, const Array<double>& pending,
               const Array<Node>& components, std::size_t count) {
              return to_array(without_gil([&] {
-               return self.ask(field, rows(pool), diffusion, {rows(pending), view(components)}, count);
+               return self.ask(field, rows(pool), diffusion, {rows(pending), view(components)},
+                               count);
              }));
            })
       .def("tell", [](FieldChooser& self, const Array<Node>& places,

@@ -1,7 +1,8 @@
 """Turns a field's scores into chances that match how often they prove right.
 
-A class's odds are (1 + score / SCORE_SCALE) ** sharpness. A share of the nodes, the scatter, ignores
-the graph and has any class. Both numbers are inferred from told nodes, each scored without its label.
+A class's odds are (1 + score / SCORE_SCALE) ** sharpness. A share of the nodes, the scatter,
+ignores the graph and has any class. Both numbers are inferred from the told nodes, each scored
+without its label.
 
 The constants were fitted to runs on the development graphs of benchmarks/graph_honesty.py.
 """
@@ -16,17 +17,22 @@ from s2learn._types import Array, Floats, Ints
 
 FOLDS = 10
 SAMPLE_SIZE = 5000  # of nodes, told or not; more would not move the fit
-SCORE_SCALE = 0.01  # below this, a score says little more than none
+SCORE_SCALE = 0.0015  # below this, a score says little more than none
+# A node's scores add up to about 1 among labels, and to 0 far from them. Below this total, which is
+# a little less than one label gives its own node, its class is more and more anyone's guess.
+REACHED_TOTAL = 0.6
+MOST_REMOTENESS = 0.99  # so that the scores still order the classes
 # Classes yet to be seen have a score of zero. There are this many, and more for each class that has
 # been seen only once, as in Good and Turing's estimate.
-UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.3, 0.35
+UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
-LOG_SHARPNESS, LOGIT_SCATTER = (1.23, 0.87), (-6.75, 3.35)
-COUPLING = 2.2  # deviations less of scatter for one more of sharpness: clean graphs have both
+LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
+COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
 # A node that was asked for being doubtful is harder than another with the same scores. This is its
 # loss of log sharpness, for each unit by which told nodes rank below the others in margin.
-HARDNESS = 0.84
-TRUST_BY_VARIANCE = -0.25  # of log sharpness, for the log of the field's variance at the node
+# It grows as a power of the labels a class has, since the first ones only cover the graph.
+HARDNESS, HARDENING = 0.32, 0.28
+TRUST_BY_VARIANCE = -0.23  # of log sharpness, for the log of the field's variance at the node
 LEAST_VARIANCE = 0.01
 
 # The posterior is held on a grid, with a row for each sharpness and a column for each scatter.
@@ -34,7 +40,9 @@ _ROWS, _COLUMNS = np.linspace(-2.5, 2.5, 21), np.linspace(-2.5, 2.5, 37)  # in d
 _LOG_SHARPNESSES = LOG_SHARPNESS[0] + LOG_SHARPNESS[1] * _ROWS
 _SCATTERS = expit(LOGIT_SCATTER[0] + LOGIT_SCATTER[1] * _COLUMNS)
 _TYPICAL_LOG_PRIOR = -(_ROWS[:, None] ** 2 + (_COLUMNS + COUPLING * _ROWS[:, None]) ** 2) / 2
-_WARY_LOG_PRIOR = -(_ROWS[:, None] ** 2) / 2 + np.log(_SCATTERS * (1 - _SCATTERS))  # flat in scatter
+_WARY_LOG_PRIOR = -(_ROWS[:, None] ** 2) / 2 + np.log(
+    _SCATTERS * (1 - _SCATTERS)
+)  # flat in scatter
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,8 @@ class Calibration:
 
     Confidence should be right on average, so its fit expects a typical graph. A bound on the error
     should hold on any graph, so its fit allows any scatter. Both see only whether the leading class
-    was right. Doubting an answer turns on the other classes' chances, so that fit sees which was told.
+    was right. Doubting an answer turns on the other classes' chances, so that fit sees which class
+    was told.
     """
 
     def __init__(
@@ -95,7 +104,8 @@ class Calibration:
         if len(untold.trust) and len(codes):
             margins, own = np.sort(untold.margins()), held_out.margins()
             ranks = np.searchsorted(margins, own, "left") + np.searchsorted(margins, own, "right")
-            self._hardness = HARDNESS * (0.5 - float(ranks.mean()) / (2 * len(margins)))
+            lag = 0.5 - float(ranks.mean()) / (2 * len(margins))
+            self._hardness = HARDNESS * lag * float(counts.mean()) ** HARDENING
 
         rows = sample_of(np.arange(len(codes)))
         evidence, codes = held_out[rows], codes[rows]
@@ -136,17 +146,21 @@ class Calibration:
         leading = [self._followed(untold, each).max(axis=1).mean() for each in _LOG_SHARPNESSES]
         errors = 1 - _scattered(np.array(leading)[:, None], _SCATTERS, untold.scores.shape[1])
         order = np.argsort(errors, axis=None)
-        most = errors.flat[order[np.searchsorted(self._for_bounds.flat[order].cumsum(), confidence)]]
+        most = errors.flat[
+            order[np.searchsorted(self._for_bounds.flat[order].cumsum(), confidence)]
+        ]
         return max(float(most - 1 + self.chances(untold).max(axis=1).mean()), 0)
 
     def _followed(self, opinions: Opinions, log_sharpness: float) -> Floats:
         """The chances of nodes that follow the graph."""
-        odds = np.log1p(np.maximum(opinions.scores, 0) / SCORE_SCALE, dtype=float)
+        scores = np.maximum(opinions.scores, 0)
+        remoteness = np.maximum(1 - scores.sum(axis=1, keepdims=True) / REACHED_TOTAL, 0) ** 2
+        odds = np.log1p(scores / SCORE_SCALE, dtype=float)
         odds *= np.exp(log_sharpness + opinions.trust - self._usual_trust)[:, None]
         top = odds.max(axis=1, keepdims=True)
         np.exp(odds - top, out=odds)
         odds /= odds.sum(axis=1, keepdims=True) + self._unseen * np.exp(-top)
-        return np.asarray(odds)
+        return _scattered(odds, MOST_REMOTENESS * remoteness.astype(float), odds.shape[1])
 
 
 def among_seen(chances: Floats) -> Floats:

@@ -76,7 +76,8 @@ Scores ComponentRidge::scores(const NodeRows& rows) const {
 std::vector<double> ComponentRidge::variances(const NodeRows& rows) const {
   check(rows);
   std::vector<double> result(rows.size());
-  for (Index row = 0; row < rows.size(); ++row) result[row] = variance(rows.components[row], rows[row]);
+  for (Index row = 0; row < rows.size(); ++row)
+    result[row] = variance(rows.components[row], rows[row]);
   return result;
 }
 

@@ -28,7 +28,9 @@ constexpr double kWorthOfACheck = 0.15;
 class FieldChooser::Outlook {
  public:
   Outlook(const Field& field, std::span<const Node> components, std::span<const double> masses)
-      : coverage_(&field.coverage()), answers_(static_cast<double>(field.answers())), tried_(static_cast<double>(coverage_->touched())) {
+      : coverage_(&field.coverage()),
+        answers_(static_cast<double>(field.answers())),
+        tried_(static_cast<double>(coverage_->touched())) {
     for (std::size_t node = 0; node < components.size(); ++node) {
       if (!coverage_->touches(components[node])) untried_mass_ += masses[node];
     }

@@ -31,7 +31,8 @@ void Arrivals::add(Node node) {
   const double company = region.size - region.to_come;
   const double mean = test_.company / static_cast<double>(to_come_);
   test_.excess += company - mean;
-  test_.variance += std::max((test_.squared_company / static_cast<double>(to_come_)) - (mean * mean), 0.0);
+  test_.variance +=
+      std::max((test_.squared_company / static_cast<double>(to_come_)) - (mean * mean), 0.0);
   test_.passed = test_.excess > kLeastExcess + (kDeviations * std::sqrt(test_.variance));
 
   arrived_[node] = 1;

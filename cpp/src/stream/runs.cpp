@@ -5,13 +5,12 @@
 namespace s2learn {
 
 namespace {
-constexpr double kFading = 0.95;  // a memory of about twenty answers, which outlasts a change of run
+constexpr double kFading =
+    0.95;  // a memory of about twenty answers, which outlasts a change of run
 constexpr double kLeastHits = 0.8;  // of the answers; a sorted community's strays keep it lower
 }  // namespace
 
-bool Runs::foretell() const {
-  return run_hits_ > kLeastHits * trials_ && run_hits_ >= model_hits_;
-}
+bool Runs::foretell() const { return run_hits_ > kLeastHits * trials_ && run_hits_ >= model_hits_; }
 
 double Runs::fit() const { return std::ranges::max(scores_); }
 

@@ -25,31 +25,61 @@ TEST_CASE("diffusion holds told nodes and draws the others towards them") {
   CHECK_THROWS_AS((void)path_of_three().smooth(scores, Nodes{0, 0, 5}, 1), std::invalid_argument);
 }
 
+TEST_CASE("leaves outvote their hub, and one neighbour does not") {
+  const Scores outvoted = path_of_three().smooth(Scores::Zero(3, 2), Nodes{1, 0, 1}, 1);
+  CHECK(outvoted(1, 1) == doctest::Approx(2.0 / 3));
+  CHECK(outvoted(0, 1) == doctest::Approx(1 / 1.75));
+}
+
+TEST_CASE("components share columns and nothing else") {
+  const std::vector<double> table(std::size_t{3} * 16, 0.25);
+  const Nodes components{0, 1, 2};
+  const NodeRows rows{Features(table.data(), 3, 16), components};
+  ComponentRidge ridge(Nodes{16, 8, 8}, 1);
+  ridge.learn(rows, Nodes{1, 0, kNoAnswer});
+  Scores expected(3, 2);
+  expected << 0, 0.5, 1.0F / 3, 0, 0, 0;
+  CHECK(ridge.scores(rows).isApprox(expected));
+  CHECK(ridge.variances(rows)[2] == 0.5);
+
+  ridge.unlearn(rows, Nodes{1, kNoAnswer, kNoAnswer});
+  CHECK(ridge.scores(rows).row(0).norm() < 1e-6);
+  CHECK(ridge.variances(rows)[0] == doctest::Approx(1));
+
+  CHECK_THROWS_AS(ridge.unlearn(rows, Nodes{0, 0, 0}), std::invalid_argument);
+  CHECK_THROWS_AS(ridge.learn(rows, Nodes{0}), std::invalid_argument);
+  CHECK_THROWS_AS((void)ridge.scores({rows.features, Nodes{0, 1, 3}}), std::invalid_argument);
+  CHECK_THROWS_AS((void)ridge.scores({Features(table.data(), 3, 8), components}),
+                  std::invalid_argument);
+  CHECK_THROWS_AS(ComponentRidge(Nodes{7}, 1), std::invalid_argument);
+}
+
 TEST_CASE("the chooser offers each free node once") {
   const std::vector<double> table(std::size_t{3} * 8, 0.5);
   const Features pool(table.data(), 3, 8);
-  const Features none(table.data(), 0, 8);
+  const NodeRows none{Features(table.data(), 0, 8), {}};
   const Diffusion path = path_of_three();
-  Field field(8);
-  FieldChooser chooser(std::vector<double>{1, 2, 1}, 0);
-  field.tell(Features(table.data(), 2, 8), Nodes{2, kNoAnswer});
+  Field field(Nodes{8});
+  FieldChooser chooser(std::vector<double>{1, 2, 1}, Nodes(3), std::vector<double>(3, 1), 0);
+  field.tell({Features(table.data(), 2, 8), Nodes(2)}, Nodes{2, kNoAnswer});
   chooser.tell(Nodes{1, -1}, Nodes{2, kNoAnswer});
   const Nodes asked = chooser.ask(field, pool, path, none, 5);
   CHECK(std::multiset(asked.begin(), asked.end()) == std::multiset{0, 2});
   chooser.set_pending(Nodes{1, 2}, false);
   CHECK(chooser.ask(field, pool, path, none, 5) == Nodes{2});
-  CHECK_THROWS_AS(chooser.ask(field, none, path, none, 1), std::invalid_argument);
-  CHECK_THROWS_AS(chooser.ask(Field(16), pool, path, none, 1), std::invalid_argument);
+  CHECK_THROWS_AS(chooser.ask(field, none.features, path, none, 1), std::invalid_argument);
+  CHECK_THROWS_AS(chooser.ask(Field(Nodes{16}), pool, path, none, 1), std::invalid_argument);
 }
 
 TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
   std::vector<double> table(std::size_t{3} * 8);
   table[0] = table[9] = table[18] = 1;
-  const Features pool(table.data(), 3, 8);
+  const Nodes components(3);
+  const NodeRows pool{Features(table.data(), 3, 8), components};
   const Nodes untold(3, kNoAnswer);
-  Field field(8);
-  field.tell(Features(table.data(), 1, 8), Nodes{kNoAnswer});
+  Field field(Nodes{8});
+  field.tell({Features(table.data(), 1, 8), Nodes(1)}, Nodes{kNoAnswer});
   const std::vector<double> doubts = field.doubts(pool, path_of_three(), untold);
   CHECK(doubts[0] < 0.01 * doubts[2]);
-  CHECK(field.leverages(pool) == std::vector<double>{1, 1, 1});
+  CHECK(field.classes().variances(pool) == std::vector<double>{1, 1, 1});
 }

@@ -29,7 +29,9 @@ class Beliefs:
         self._noise = noise or 0.0
         self._answered, self._answers = state.labelled()
         # The told nodes, and how often each was given each class.
-        self.nodes, first, self._rows = np.unique(self._answered, True, True)
+        self.nodes, first, self._rows = np.unique(
+            self._answered, return_index=True, return_inverse=True
+        )
         self._first_answers = self._answers[first]
         self._votes = np.zeros((len(self.nodes), len(state.classes)))
         np.add.at(self._votes, (self._rows, self._answers), 1)

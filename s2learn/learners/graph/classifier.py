@@ -106,7 +106,7 @@ class GraphActiveClassifier(ActiveClassifier):
         return StoppingRule(self._campaign, self._method.features, tolerance)
 
     def _second_opinions(self) -> tuple[Ints, Floats]:
-        """For each answer with a class, the code that the others predict, and its chance of error."""
+        """For each labelled answer, the code that the others predict, and its chance of error."""
         if not len(self._campaign.state.classes):
             return np.empty(0, dtype=np.int32), np.empty(0)
         return beliefs_of(self._campaign, self._method.features).second_opinions()

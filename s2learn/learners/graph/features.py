@@ -77,5 +77,6 @@ class GraphFeatures:
         shares.data /= np.repeat(np.maximum(shares.sum(axis=1), 1e-300), degrees)
         shares = (shares if every else shares[:, nodes]).astype(np.float32)
         diffusion = _core.Diffusion(_core.Adjacency(shares.indptr, shares.indices), shares.data)
-        rows = self.embedding.rows(slice(None) if every else nodes)
+        embedding = self.embedding
+        rows = (embedding.features, embedding.components) if every else embedding.rows(nodes)
         return Subgraph(nodes.astype(np.int32), *rows, degrees, shares, diffusion)

@@ -16,7 +16,7 @@ ENCLOSED_LEAD = 0.01  # of score, over the class that an enclosure overrules
 # Terms of a node's log sharpness, fitted with the calibration's constants. They are for the share
 # of its neighbours that are predicted to differ, the share of two-step walks that end at a told
 # node (labels crowd where the classes are hard to tell apart), and the log of its degree.
-TRUST_BY_DISSENT, TRUST_BY_CROWDING, TRUST_BY_DEGREE = -1.39, -1.33, 0.13
+TRUST_BY_DISSENT, TRUST_BY_CROWDING, TRUST_BY_DEGREE = -1.42, -0.66, 0.13
 
 
 class LocalScores:
@@ -27,7 +27,7 @@ class LocalScores:
         self._part = part
         self._told = told
         field = ridge.scores(part.features, part.components)
-        self.scores: Floats = part.diffusion.smooth(field, told, SMOOTHING_STEPS)
+        self.scores: Floats = np.maximum(part.diffusion.smooth(field, told, SMOOTHING_STEPS), 0)
         counts = np.bincount(told[told != NO_ANSWER], minlength=field.shape[1])
         self.scores += TIE_BREAK * counts / max(counts.sum(), 1)
 

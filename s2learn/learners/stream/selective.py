@@ -10,8 +10,8 @@ from s2learn._checks import draw_seed, number_in
 from s2learn._labels import Classes
 from s2learn._types import Array, Floats, Seed
 from s2learn.graphs.embedding import embed, embed_basis
-from s2learn.graphs.regions import regions
 from s2learn.graphs.graph import Graph
+from s2learn.graphs.regions import regions
 from s2learn.learners.stream.chances import Chances
 from s2learn.learners.stream.sampler import StreamSampler, checked_basis, is_basis
 

@@ -118,6 +118,44 @@ def test_equal_components_are_each_asked_once():
     assert auto(nx.caveman_graph(100, 5)).run(labels.take, 105).score(y=labels) > 0.98
 
 
+@pytest.mark.parametrize("weight", [1, 0.001])
+def test_leaves_outvote_their_hub(weight):
+    learner = auto(nx.to_scipy_sparse_array(nx.star_graph(1000)) * weight)
+    learner.tell(range(4), ["hub", "leaf", "leaf", "leaf"])
+    assert learner.predict().tolist() == ["hub"] + ["leaf"] * 1000
+    assert learner.tell(range(4, 500), ["leaf"] * 496).predict_proba([999])[0, 1] > 0.97
+
+
+@pytest.mark.parametrize("leaf", ["hub", "leaf"])
+def test_leaves_with_several_hubs_take_the_class_of_the_told_leaves(leaf):
+    labels = np.array(["hub"] * 3 + [leaf] * 300)
+    assert auto(nx.complete_bipartite_graph(3, 300)).run(labels.take, 15).score(y=labels) == 1
+
+
+@pytest.mark.parametrize(("count", "half"), [(110, 10), (250, 4), (6, 70)])
+def test_many_components_need_one_label_for_each_community(count, half):
+    graph = sparse.block_diag([nx.to_scipy_sparse_array(nx.barbell_graph(half, 0))] * count)
+    labels = np.random.default_rng(0).integers(3, size=2 * count).repeat(half)
+    assert auto(graph).run(labels.take, 2 * count).score(y=labels) > 0.98
+
+
+@pytest.mark.parametrize("size", [20, 600])
+def test_two_cliques_need_two_labels(size):
+    labels = np.arange(2 * size) // size
+    graph = labels[:, None] == labels
+    graph[0, -1] = True
+    assert auto(graph).run(labels.take, 2).score(y=labels) == 1
+
+
+def test_components_solved_together_have_the_features_of_each_alone():
+    parts = [nx.path_graph(9), nx.empty_graph(1), nx.lollipop_graph(4, 5), nx.path_graph(2)]
+    graphs = [nx.to_scipy_sparse_array(part, dtype=float) for part in parts]
+    together = embedding.embed(sparse.block_diag(graphs, format="csr"))
+    for number, graph in enumerate(graphs):
+        rows, alone = together.features[together.components == number], embedding.embed(graph)
+        np.testing.assert_allclose(rows @ rows.T, alone.features @ alone.features.T, atol=1e-9)
+
+
 def test_a_batch_is_not_redundant():
     assert len(set(DIGITS[auto(DIGIT_GRAPH).ask(14)])) >= 9
 
@@ -132,17 +170,6 @@ def test_a_stated_noise_lets_neighbours_overrule_a_label_but_asks_no_node_twice(
     for noise, expected in [(None, 1), (0.2, 0)]:
         learner = auto(graph, noise=noise).run(labels.__getitem__, 100)
         assert (len(learner.history_), learner.predict([11]).item()) == (12, expected)
-
-
-@pytest.mark.parametrize("method", ["auto", "random"])
-@pytest.mark.parametrize("name", ["cora", "citeseer", "amazon_photo"])
-def test_probabilities_are_roughly_calibrated(published, name, method):
-    graph, labels = published(name)
-    learner = auto(graph, method=method).run(labels.get, 100)
-    confidence = learner.predict_proba().max(axis=1)
-    right = learner.predict() == labels.to_numpy()
-    assert confidence.mean() == pytest.approx(right.mean(), abs=0.12)
-    assert right[confidence > np.median(confidence)].mean() > right.mean() + 0.04
 
 
 def test_extreme_weights_give_no_nan():

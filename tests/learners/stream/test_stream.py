@@ -1,4 +1,5 @@
 import pickle
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from reference_stream import Literal, uniforms
+from sklearn.exceptions import NotFittedError
 
 import s2learn
 from s2learn import AGS, COLA, SelectiveSampler, experiments, spectral_basis
@@ -181,15 +183,66 @@ def test_hundreds_of_small_components_do_not_crowd_out_the_large_one():
     assert sampler.tell(303, 1).predict([304, 305]).tolist() == [1, 1]
 
 
+def test_small_components_are_told_apart_inside():
+    graph, labels = (
+        nx.disjoint_union_all([nx.barbell_graph(15, 0)] * 110),
+        np.arange(3300) // 15 % 3,
+    )
+    sampler = SelectiveSampler(graph, random_state=0)
+    sampler.run(np.random.default_rng(0).permutation(3300), labels)
+    assert np.mean(sampler.predict() == labels) > 0.97
+
+
+@pytest.mark.parametrize("source", [lambda graph: graph, partial(spectral_basis, normalized=True)])
+@pytest.mark.parametrize("by_class", [True, False])
+def test_a_sorted_stream_keeps_labels_for_what_is_to_come(source, by_class):
+    graph = nx.planted_partition_graph(8, 120, 0.1, 0.002, seed=0)
+    labels = np.arange(960) // 120 % 4
+    stream = np.argsort(labels, kind="stable") if by_class else np.arange(960)
+    sampler = SelectiveSampler(source(graph), random_state=0)
+    run = sampler.run(stream, labels)
+    assert run["queried"].sum() == sampler.allowance_
+    assert np.mean(run["prediction"] == labels[stream]) > 0.94
+    assert np.mean(sampler.predict() == labels) > 0.98
+
+
+def test_probabilities_follow_classes_and_predictions():
+    sampler = SelectiveSampler(nx.disjoint_union(GRAPH, nx.empty_graph(2)), random_state=0)
+    with pytest.raises(NotFittedError):
+        sampler.predict_proba()
+    assert sampler.tell(0, "c").predict_proba([5]).tolist() == [[1]]
+    sampler.run(STREAM, lambda node: "cab"[node // 100])
+    chances = pickle.loads(pickle.dumps(sampler)).predict_proba()
+    np.testing.assert_allclose(chances.sum(axis=1), 1)
+    assert (sampler.classes_[chances.argmax(axis=1)] == sampler.predict()).all()
+    assert chances[0].tolist() == [0, 0, 1]
+    assert chances[301].max() < 0.6 < chances[:300].max(axis=1).mean()
+
+
+def test_a_label_told_again_replaces_the_first():
+    corrected, direct = (SelectiveSampler(BASIS).tell(0, 0).tell(100, 1) for _ in range(2))
+    corrected.tell(1, 1).predict_proba()
+    np.testing.assert_allclose(
+        corrected.tell(1, 0).predict_proba(), direct.tell(1, 0).predict_proba(), atol=1e-5
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "rate", "most"),
-    [("cora", 0.2, 0.185), ("pubmed", 0.04, 0.208), ("cora_whole", 0.2, 0.3)],
+    [("cora", 0.2, 0.18), ("pubmed", 0.04, 0.205), ("cora_whole", 0.2, 0.19)],
 )
 def test_selective_sampler_on_published_graphs(published, name, rate, most):
     graph, labels = published(name)
-    stream = np.random.default_rng(0).permutation(graph.nodes)
-    run = SelectiveSampler(graph, query_rate=rate, random_state=0).run(stream, labels)
-    assert np.mean(run["prediction"].to_numpy() != labels[stream].to_numpy()) <= most
+    shuffled = labels.sample(frac=1, random_state=0)
+    fresh, final_errors = SelectiveSampler(graph, query_rate=rate, random_state=0), []
+    for stream in (shuffled, shuffled.sort_values(kind="stable")):
+        sampler = deepcopy(fresh)
+        run = sampler.run(stream.index, labels)
+        assert np.mean(run["prediction"].to_numpy() != stream.to_numpy()) <= most
+        final_errors.append(np.mean(sampler.predict() != labels.to_numpy()))
+        doubt = 1 - sampler.predict_proba().max(axis=1).mean()
+        assert doubt == pytest.approx(final_errors[-1], abs=0.06)
+    assert final_errors[1] < final_errors[0] + 0.05
 
 
 def test_table_2_on_cora(published):

@@ -37,7 +37,9 @@ class Ridge {
   void learn(const double* x, Eigen::Index output, double target) { update(x, output, target, 1); }
 
   // Takes back an example that was learned.
-  void unlearn(const double* x, Eigen::Index output, double target) { update(x, output, target, -1); }
+  void unlearn(const double* x, Eigen::Index output, double target) {
+    update(x, output, target, -1);
+  }
 
   // Adds each row with a target of 1 for its output. Rows whose output is negative are left out.
   void learn_classes(const Features& rows, std::span<const Label> outputs);

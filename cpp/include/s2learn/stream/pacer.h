@@ -30,8 +30,12 @@ class Pacer {
 
   // Each node of the stream gets one of these three calls. `asks_evenly` keeps one rate for all
   // that is to come, whatever the region.
-  bool asks(Node node, double confidence) { return decide(node, early_, confidence, early_rate(node)); }
-  bool asks_evenly(Node node, double confidence) { return decide(node, even_, confidence, even_rate()); }
+  bool asks(Node node, double confidence) {
+    return decide(node, early_, confidence, early_rate(node));
+  }
+  bool asks_evenly(Node node, double confidence) {
+    return decide(node, even_, confidence, even_rate());
+  }
   void skip(Node node);
 
   void refund() { spent_ = std::max<std::int64_t>(spent_ - 1, 0); }
