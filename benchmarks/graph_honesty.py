@@ -13,7 +13,8 @@ from sklearn.base import clone
 
 from s2learn import GraphActiveClassifier, SelectiveSampler, spectral_basis
 
-# The calibration's constants were fitted on these.
+# The calibration's constants were fitted on these. Of those held out, a miss on `adult` prompted
+# the default's random asks and the prior's allowance for odd graphs.
 DEVELOPMENT = [
     "cora",
     "cora_whole",

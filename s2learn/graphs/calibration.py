@@ -28,6 +28,7 @@ UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
 LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
 COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
+ODD_SHARE = 0.2  # of graphs are unlike those fitted, and may have any scatter at any sharpness
 # A node that was asked for being doubtful is harder than another with the same scores. This is its
 # loss of log sharpness, for each unit by which told nodes rank below the others in margin.
 # It grows as a power of the labels a class has, since the first ones only cover the graph.
@@ -39,10 +40,10 @@ LEAST_VARIANCE = 0.01
 _ROWS, _COLUMNS = np.linspace(-2.5, 2.5, 21), np.linspace(-2.5, 2.5, 37)  # in deviations
 _LOG_SHARPNESSES = LOG_SHARPNESS[0] + LOG_SHARPNESS[1] * _ROWS
 _SCATTERS = expit(LOGIT_SCATTER[0] + LOGIT_SCATTER[1] * _COLUMNS)
-_TYPICAL_LOG_PRIOR = -(_ROWS[:, None] ** 2 + (_COLUMNS + COUPLING * _ROWS[:, None]) ** 2) / 2
-_WARY_LOG_PRIOR = -(_ROWS[:, None] ** 2) / 2 + np.log(
-    _SCATTERS * (1 - _SCATTERS)
-)  # flat in scatter
+_FITTED_PRIOR = softmax(-(_ROWS[:, None] ** 2 + (_COLUMNS + COUPLING * _ROWS[:, None]) ** 2) / 2)
+# This one is flat in the scatter itself.
+_WARY_PRIOR = softmax(-(_ROWS[:, None] ** 2) / 2 + np.log(_SCATTERS * (1 - _SCATTERS)))
+_TYPICAL_PRIOR = (1 - ODD_SHARE) * _FITTED_PRIOR + ODD_SHARE * _WARY_PRIOR
 
 
 @dataclass(frozen=True)
@@ -113,17 +114,17 @@ class Calibration:
 
         def chances_told(followed: Floats) -> Floats:
             true = _scattered(followed, _SCATTERS[:, None], count)
-            return true * (1 - noise) + (1 - true) * noise / max(count - 1, 1)
+            return np.asarray(true * (1 - noise) + (1 - true) * noise / max(count - 1, 1))
 
-        by_leader, by_class = np.empty((2, *_WARY_LOG_PRIOR.shape))
+        by_leader, by_class = np.empty((2, *_WARY_PRIOR.shape))
         for row, log_sharpness in enumerate(_LOG_SHARPNESSES):
             followed = self._followed(evidence, log_sharpness - self._hardness)
             leading = chances_told(followed.max(axis=1))
             by_leader[row] = np.log(np.where(right, leading, 1 - leading)).sum(axis=1)
             by_class[row] = np.log(chances_told(followed[np.arange(len(codes)), codes])).sum(axis=1)
-        self._for_confidence = softmax(by_leader + _TYPICAL_LOG_PRIOR)
-        self._for_bounds = softmax(by_leader + _WARY_LOG_PRIOR)
-        self._for_answers = softmax(by_class + _WARY_LOG_PRIOR)
+        self._for_confidence = softmax(by_leader + np.log(_TYPICAL_PRIOR))
+        self._for_bounds = softmax(by_leader + np.log(_WARY_PRIOR))
+        self._for_answers = softmax(by_class + np.log(_WARY_PRIOR))
 
     @property
     def scatter(self) -> float:

@@ -13,6 +13,10 @@ from s2learn.learners.graph.s2 import s2_core
 MOST_PENDING = 256  # that a choice takes into account
 SMALL_CUT = 0.08  # of the nodes, at most, lie on a cut that S² should finish
 LEAST_SCORE = 0.2  # of a node that the labels have reached; one label gives its own node 0.67
+# Only a node that looks certain can show whether certainty is deserved. So once the graph is
+# covered, and until the endgame, one ask in this many is uniformly random.
+FIRST_CHECK, CHECK_PERIOD = 40, 7
+MOST_UNREACHED = 0.1  # of the nodes, in a graph that is covered
 SAMPLE_SIZE = 2000  # of nodes, to estimate the cut
 
 
@@ -24,15 +28,24 @@ class CoverThenCut(Chooser):
         self._s2 = s2_core(model.graph.adjacency, state, random)
         self._s2.hold(state.pending_items)
         self._cover = _Cover(model, state, random)
-        self._endgame = False
+        self._endgame = self._checking = False
         self._next_review = 20
         self._turn = 0
-        self._gaps: Ints = np.empty(0, dtype=np.int32)
+        self._planned: Ints = np.empty(0, dtype=np.int32)  # to ask before anything else
 
     def explore(self, coverage: Coverage) -> None:
         """Spend the next asks where the labels are sparsest."""
         count = 5 + len(self._state) // 20  # until a run next reviews its tolerance
-        self._gaps = coverage.gaps(self._tried(), count, self._random)
+        self._planned = coverage.gaps(self._tried(), count, self._random)
+
+    def _spot_checks(self, count: int) -> Ints:
+        """The random nodes that fall due among the next `count` asks."""
+        done = len(self._state) + len(self._state.pending)
+        before, after = (
+            max(asks - FIRST_CHECK, 0) // CHECK_PERIOD for asks in (done, done + count)
+        )
+        size = self._model.graph.size
+        return self._random.choice(size, min(after - before, size), replace=False).astype(np.int32)
 
     def _tried(self) -> Ints:
         return np.concatenate([self._state.items, self._state.pending_items])
@@ -40,15 +53,17 @@ class CoverThenCut(Chooser):
     def ask(self, limit: int, one_decision: bool) -> Array:
         if len(self._state) >= self._next_review:
             self._next_review = len(self._state) * 11 // 10
-            self._endgame = self._cut_is_affordable()
+            self._review()
         count = 1 if one_decision else limit
-        if len(self._gaps):
-            self._gaps = self._gaps[~np.isin(self._gaps, self._tried())]
-        if len(self._gaps):
-            gaps, self._gaps = self._gaps[:count], self._gaps[count:]
-            self._s2.hold(gaps)
-            self._cover.set_pending(gaps, True)
-            return gaps
+        if self._checking and not len(self._planned):
+            self._planned = self._spot_checks(count)
+        if len(self._planned):
+            self._planned = self._planned[~np.isin(self._planned, self._tried())]
+        if len(self._planned):
+            planned, self._planned = self._planned[:count], self._planned[count:]
+            self._s2.hold(planned)
+            self._cover.set_pending(planned, True)
+            return planned
         # Even in the endgame the field keeps every fourth turn, in case the cut is not so small.
         self._turn += 1
         cutting = self._endgame and not self._s2.traced()
@@ -69,10 +84,10 @@ class CoverThenCut(Chooser):
         self._s2.release(items)
         self._cover.set_pending(items, False)
 
-    def _cut_is_affordable(self) -> bool:
-        """Whether the predicted cut is small, and costs not much more than has been spent."""
-        if len(self._state.classes) < 2:
-            return False
+    def _review(self) -> None:
+        """The endgame needs a small predicted cut, that costs little more than has been spent."""
+        if not len(self._state.classes):
+            return
         adjacency = self._model.graph.adjacency
         size = adjacency.shape[0]
         sample = self._random.choice(size, min(SAMPLE_SIZE, size), replace=False)
@@ -82,8 +97,11 @@ class CoverThenCut(Chooser):
         ends = scores.argmax(axis=1)[places].reshape(2, -1)
         # Where no label has reached, the cut could be anywhere.
         unreached = scores.max(axis=1)[places[: len(rows)]] < LEAST_SCORE
-        share = len(np.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
-        return share <= SMALL_CUT and share * size <= 2 * len(self._state)
+        cut = len(np.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
+        affordable = cut <= SMALL_CUT and cut * size <= 2 * len(self._state)
+        self._endgame = affordable and len(self._state.classes) > 1
+        covered = len(np.unique(rows[unreached])) <= MOST_UNREACHED * len(sample)
+        self._checking = covered and not self._endgame
 
 
 class _Cover:
