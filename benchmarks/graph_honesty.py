@@ -13,8 +13,7 @@ from sklearn.base import clone
 
 from s2learn import GraphActiveClassifier, SelectiveSampler, spectral_basis
 
-# The calibration's constants were fitted on these. Of those held out, a miss on `adult` prompted
-# the default's random asks and the prior's allowance for odd graphs.
+# The calibration's constants were fitted on these.
 DEVELOPMENT = [
     "cora",
     "cora_whole",
@@ -25,8 +24,8 @@ DEVELOPMENT = [
     "polblogs",
 ]
 DEVELOPMENT += ["digits_4v9", "grid15", "digits", "tumours", "letter", "banking77", "hypothyroid"]
-DEVELOPMENT += ["communities", "grid", "moons", "blobs", "faint_blocks", "clear_blocks"]
-HELD_OUT = ["votes", "digits_1v2", "mnist5k", "adult", "al_zn", "few_blobs", "many_blocks"]
+DEVELOPMENT += ["communities", "grid", "moons", "blobs", "faint_blocks", "clear_blocks", "adult"]
+HELD_OUT = ["votes", "digits_1v2", "mnist5k", "cu_mg", "al_zn", "few_blobs", "many_blocks"]
 BUDGETS = [100, 200, 400]
 LEAST_ERROR = 0.005  # a smaller error or estimate counts as this: it is a handful of nodes
 

@@ -19,7 +19,7 @@ MOST_FLOATS = 5e7  # in the features, before the rank falls
 SMALL_RANK = 32  # of a component, however small its share of the graph
 STACKED_SIZE = 128  # components up to this size are solved many at a time
 STACK_FLOATS = 4_000_000
-MOST_FLOOR = 0.2  # of the median eigenvalue: so a clique's constant vector outweighs its others
+CLIQUE_FLOOR = 0.2  # of the median eigenvalue, to which a clique's zero is raised
 SIGNAL = 2.0  # the prior variance of a node's scores, against 1 for the noise in a label
 LEADING_SHARE = 0.63  # of the prior variance, which the smoothest tenth of the vectors get
 EXACT_SIZE = 1000
@@ -102,7 +102,10 @@ def _weighted(values: Floats, vectors: Floats) -> Floats:
     positive = np.where(values > 1e-5 * values.max(-1, keepdims=True), values, np.nan)
     positive[~(positive > 0).any(-1)] = 1
     median = np.nanmedian(positive, -1, keepdims=True)
-    floor = np.minimum(np.nanmin(positive, -1, keepdims=True), MOST_FLOOR * median)
+    # The constant vector weighs as much as the next smoothest. If that one is lost among the rest,
+    # as in a clique or a star, the constant vector stands out alone.
+    least = np.nanmin(positive, -1, keepdims=True)
+    floor = np.minimum(least, np.maximum(median - least, CLIQUE_FLOOR * median))
     values = np.maximum(values, floor) + 0.06 * median
     values /= values.min(-1, keepdims=True)
     powers, leading = np.linspace(0.7, 2, 27), max(values.shape[-1] // 10, 1)

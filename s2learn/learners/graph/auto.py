@@ -12,10 +12,11 @@ from s2learn.learners.graph.s2 import s2_core
 
 MOST_PENDING = 256  # that a choice takes into account
 SMALL_CUT = 0.08  # of the nodes, at most, lie on a cut that S² should finish
-LEAST_SCORE = 0.2  # of a node that the labels have reached; one label gives its own node 0.67
+LEAST_SCORE = 0.2  # in all, at a node that labels have reached; one label gives its own node 0.67
 # Only a node that looks certain can show whether certainty is deserved. So once the graph is
-# covered, and until the endgame, one ask in this many is uniformly random.
-FIRST_CHECK, CHECK_PERIOD = 40, 7
+# covered, and until the endgame, some asks are uniformly random. Their number grows as CHECKS times
+# the root of all asks: one in five at the hundredth, and one in ten at the four hundredth.
+FIRST_CHECK, CHECKS = 36, 4
 MOST_UNREACHED = 0.1  # of the nodes, in a graph that is covered
 SAMPLE_SIZE = 2000  # of nodes, to estimate the cut
 
@@ -30,7 +31,7 @@ class CoverThenCut(Chooser):
         self._cover = _Cover(model, state, random)
         self._endgame = self._checking = False
         self._next_review = 20
-        self._turn = 0
+        self._turn = self._checked_until = 0
         self._planned: Ints = np.empty(0, dtype=np.int32)  # to ask before anything else
 
     def explore(self, coverage: Coverage) -> None:
@@ -41,11 +42,11 @@ class CoverThenCut(Chooser):
     def _spot_checks(self, count: int) -> Ints:
         """The random nodes that fall due among the next `count` asks."""
         done = len(self._state) + len(self._state.pending)
-        before, after = (
-            max(asks - FIRST_CHECK, 0) // CHECK_PERIOD for asks in (done, done + count)
-        )
+        start = max(done, self._checked_until, FIRST_CHECK)
+        self._checked_until = max(done + count, start)
+        due = int(CHECKS * self._checked_until**0.5) - int(CHECKS * start**0.5)
         size = self._model.graph.size
-        return self._random.choice(size, min(after - before, size), replace=False).astype(np.int32)
+        return self._random.choice(size, min(due, size), replace=False).astype(np.int32)
 
     def _tried(self) -> Ints:
         return np.concatenate([self._state.items, self._state.pending_items])
@@ -96,7 +97,7 @@ class CoverThenCut(Chooser):
         scores = self._model.scores(nodes)
         ends = scores.argmax(axis=1)[places].reshape(2, -1)
         # Where no label has reached, the cut could be anywhere.
-        unreached = scores.max(axis=1)[places[: len(rows)]] < LEAST_SCORE
+        unreached = np.maximum(scores, 0).sum(axis=1)[places[: len(rows)]] < LEAST_SCORE
         cut = len(np.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
         affordable = cut <= SMALL_CUT and cut * size <= 2 * len(self._state)
         self._endgame = affordable and len(self._state.classes) > 1

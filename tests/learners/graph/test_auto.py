@@ -30,23 +30,31 @@ def grid(side):
     return sparse.kronsum(path, path), np.hypot(rows - side / 2, columns - side / 2) < 0.3 * side
 
 
+# `best` is GraphLearning's, and `least` lies about a point below ours.
 @pytest.mark.parametrize(
-    ("name", "seeds", "random", "best"),
+    ("name", "seeds", "least", "best"),
     [
-        ("cora", 8, [66.8, 74.3, 77.1, 80.7, 84.8], [73.0, 77.2, 80.0, 83.8, 89.0]),
-        ("citeseer", 3, [62.5, 67.6, 71.0, 73.4, 76.7], [64.5, 67.8, 71.6, 74.8, 80.2]),
-        ("pubmed", 2, [70.6, 72.1, 73.6, 75.1, 76.8], [70.3, 72.8, 76.8, 77.6, 79.4]),
-        ("amazon_photo", 1, [58.0, 60.4, 64.1, 70.9, 78.8], [57.6, 61.1, 74.1, 88.5, 92.3]),
+        ("cora", 8, [71.5, 76.0, 80.5, 84.8, 90.0], [73.0, 77.2, 80.0, 83.8, 89.0]),
+        ("citeseer", 3, [65.0, 67.6, 71.0, 75.8, 82.0], [64.5, 67.8, 71.6, 74.8, 80.2]),
+        ("pubmed", 2, [74.5, 76.5, 77.5, 79.0, 80.5], [73.2, 75.1, 76.8, 78.0, 79.8]),
+        ("amazon_photo", 1, [81.0, 87.5, 90.0, 92.3, 93.8], [64.3, 69.3, 87.4, 90.6, 93.7]),
     ],
 )
-def test_it_beats_graphlearning_on_published_graphs(published, name, seeds, random, best):
+def test_it_keeps_its_accuracy_on_published_graphs(published, name, seeds, least, best):
     ours = percents(*published(name), seeds=seeds)
     assert ours.mean() >= np.mean(best)
-    assert (ours >= random).all()
+    assert (ours >= least).all()
 
 
 def test_it_beats_graphlearning_on_digits():
-    assert percents(DIGIT_GRAPH, DIGITS, seeds=2).mean() >= np.mean([95.1, 98.4, 99.6, 99.9, 99.9])
+    ours = percents(DIGIT_GRAPH, DIGITS, seeds=2)
+    assert ours.mean() >= np.mean([95.1, 98.4, 99.6, 99.9, 99.9])
+    assert (100 - ours <= [4, 2, 1, 0.4, 0.15]).all()
+
+
+def test_batches_cost_little_accuracy(published):
+    ours = percents(*published("cora"), budgets=[400], seeds=3, batch_size=10)
+    assert ours.item() > 89.8
 
 
 @pytest.mark.parametrize("conditions", [{"batch_size": 10}, {"wrong": 0.1}])

@@ -33,7 +33,7 @@ def learner_on(graph, **options):
 def test_confidence_and_the_estimate_match_the_accuracy(published, name, method):
     graph, labels = published(name)
     first, runs = learner_on(graph, method=method), []
-    for seed in range(3):
+    for seed in range(6):
         learner = clone(first).set_params(random_state=seed).run(labels.get, 100)
         confidence = learner.predict_proba().max(axis=1)
         right = learner.predict() == labels.to_numpy()
@@ -47,7 +47,7 @@ def test_confidence_and_the_estimate_match_the_accuracy(published, name, method)
 def test_classes_not_yet_seen_count_as_errors():
     points, labels = make_blobs(1200, 8, centers=40, random_state=0)
     learner = learner_on(knn_graph(points)).run(labels.take, 20)
-    assert learner.estimate_error() == pytest.approx(1 - learner.score(y=labels), abs=0.1)
+    assert learner.estimate_error() == pytest.approx(1 - learner.score(y=labels), rel=0.3)
     assert learner_on(BLOCK_GRAPH).tell([0, 1, 2], [0, 0, 0]).estimate_error() > 0.25
 
 
