@@ -28,7 +28,7 @@ UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
 LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
 COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
-ODD_SHARE = 0.6  # of the prior is for graphs unlike those fitted, with any scatter at any sharpness
+ODD_SHARE = 0.6  # of the prior is for graphs unlike those fitted, with much scatter at any sharpness
 # A node that was asked for being doubtful is harder than another with the same scores. This is its
 # loss of log sharpness, for each unit by which told nodes rank below the others in margin.
 # It grows as a power of the labels a class has, since the first ones only cover the graph.
@@ -41,9 +41,12 @@ _ROWS, _COLUMNS = np.linspace(-2.5, 2.5, 21), np.linspace(-2.5, 2.5, 37)  # in d
 _LOG_SHARPNESSES = LOG_SHARPNESS[0] + LOG_SHARPNESS[1] * _ROWS
 _SCATTERS = expit(LOGIT_SCATTER[0] + LOGIT_SCATTER[1] * _COLUMNS)
 _FITTED_PRIOR = softmax(-(_ROWS[:, None] ** 2 + (_COLUMNS + COUPLING * _ROWS[:, None]) ** 2) / 2)
-# This one is flat in the scatter itself.
-_WARY_PRIOR = softmax(-(_ROWS[:, None] ** 2) / 2 + np.log(_SCATTERS * (1 - _SCATTERS)))
-_TYPICAL_PRIOR = (1 - ODD_SHARE) * _FITTED_PRIOR + ODD_SHARE * _WARY_PRIOR
+# In the scatter, these are Beta(1, 1), which is flat, and Beta(3, 3), which expects a great deal.
+_WARY_PRIOR, _ODD_PRIOR = (
+    softmax(-(_ROWS[:, None] ** 2) / 2 + power * np.log(_SCATTERS * (1 - _SCATTERS)))
+    for power in (1, 3)
+)
+_TYPICAL_PRIOR = (1 - ODD_SHARE) * _FITTED_PRIOR + ODD_SHARE * _ODD_PRIOR
 
 
 @dataclass(frozen=True)
