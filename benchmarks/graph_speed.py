@@ -35,7 +35,7 @@ def main():
     }.items():
         graph, labels = make()
         learner, row = timed_run(graph, labels, 400)
-        row |= {"predict s": seconds(learner.predict), "right": learner.score(y=labels)}
+        row |= {"predict_proba s": seconds(learner.predict_proba), "right": learner.score(y=labels)}
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         show([{"graph": name} | row | {"peak GiB": peak}])
         del learner
