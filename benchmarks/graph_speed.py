@@ -26,7 +26,7 @@ def main():
         graph, labels = load(options.data / name)
         labels = labels.to_numpy()
         row = timed_run(graph, labels, 400)[1]
-        peer = peer_accuracies(graph, labels, "laplace", "model_change", 0, [100])[1]
+        peer = peer_accuracies(graph.adjacency, labels, "laplace", "model_change", 0, [100])[1]
         show([{"graph": name} | row | {"model_change ÷ ours": 1e3 * peer / row["mean ms"]}])
     for name, make in {
         "10⁵ nodes in communities": lambda: planted_communities(10**5),
@@ -35,7 +35,7 @@ def main():
     }.items():
         graph, labels = make()
         learner, row = timed_run(graph, labels, 400)
-        row |= {"predict s": seconds(learner.predict), "right": learner.score(y=labels)}
+        row |= {"predict_proba s": seconds(learner.predict_proba), "right": learner.score(y=labels)}
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
         show([{"graph": name} | row | {"peak GiB": peak}])
         del learner

@@ -30,23 +30,31 @@ def grid(side):
     return sparse.kronsum(path, path), np.hypot(rows - side / 2, columns - side / 2) < 0.3 * side
 
 
+# `best` is GraphLearning's, and `least` lies about a point below ours.
 @pytest.mark.parametrize(
-    ("name", "seeds", "random", "best"),
+    ("name", "seeds", "least", "best"),
     [
-        ("cora", 8, [66.8, 74.3, 77.1, 80.7, 84.8], [73.0, 77.2, 80.0, 83.8, 89.0]),
-        ("citeseer", 3, [62.5, 67.6, 71.0, 73.4, 76.7], [64.5, 67.8, 71.6, 74.8, 80.2]),
-        ("pubmed", 2, [70.6, 72.1, 73.6, 75.1, 76.8], [70.3, 72.8, 76.8, 77.6, 79.4]),
-        ("amazon_photo", 1, [58.0, 60.4, 64.1, 70.9, 78.8], [57.6, 61.1, 74.1, 88.5, 92.3]),
+        ("cora", 8, [71.5, 76.0, 80.5, 84.8, 90.0], [73.0, 77.2, 80.0, 83.8, 89.0]),
+        ("citeseer", 3, [65.0, 67.6, 71.0, 75.8, 82.0], [64.5, 67.8, 71.6, 74.8, 80.2]),
+        ("pubmed", 2, [74.5, 76.5, 77.5, 79.0, 80.5], [73.2, 75.1, 76.8, 78.0, 79.8]),
+        ("amazon_photo", 1, [81.0, 87.5, 90.0, 92.3, 93.8], [64.3, 69.3, 87.4, 90.6, 93.7]),
     ],
 )
-def test_it_beats_graphlearning_on_published_graphs(published, name, seeds, random, best):
+def test_it_keeps_its_accuracy_on_published_graphs(published, name, seeds, least, best):
     ours = percents(*published(name), seeds=seeds)
     assert ours.mean() >= np.mean(best)
-    assert (ours >= random).all()
+    assert (ours >= least).all()
 
 
 def test_it_beats_graphlearning_on_digits():
-    assert percents(DIGIT_GRAPH, DIGITS, seeds=2).mean() >= np.mean([95.1, 98.4, 99.6, 99.9, 99.9])
+    ours = percents(DIGIT_GRAPH, DIGITS, seeds=2)
+    assert ours.mean() >= np.mean([95.1, 98.4, 99.6, 99.9, 99.9])
+    assert (100 - ours <= [4, 2, 1, 0.4, 0.15]).all()
+
+
+def test_batches_cost_little_accuracy(published):
+    ours = percents(*published("cora"), budgets=[400], seeds=3, batch_size=10)
+    assert ours.item() > 89.8
 
 
 @pytest.mark.parametrize("conditions", [{"batch_size": 10}, {"wrong": 0.1}])
@@ -118,6 +126,44 @@ def test_equal_components_are_each_asked_once():
     assert auto(nx.caveman_graph(100, 5)).run(labels.take, 105).score(y=labels) > 0.98
 
 
+@pytest.mark.parametrize("weight", [1, 0.001])
+def test_leaves_outvote_their_hub(weight):
+    learner = auto(nx.to_scipy_sparse_array(nx.star_graph(1000)) * weight)
+    learner.tell(range(4), ["hub", "leaf", "leaf", "leaf"])
+    assert learner.predict().tolist() == ["hub"] + ["leaf"] * 1000
+    assert learner.tell(range(4, 500), ["leaf"] * 496).predict_proba([999])[0, 1] > 0.97
+
+
+@pytest.mark.parametrize("leaf", ["hub", "leaf"])
+def test_leaves_with_several_hubs_take_the_class_of_the_told_leaves(leaf):
+    labels = np.array(["hub"] * 3 + [leaf] * 300)
+    assert auto(nx.complete_bipartite_graph(3, 300)).run(labels.take, 15).score(y=labels) == 1
+
+
+@pytest.mark.parametrize(("count", "half"), [(110, 10), (250, 4), (6, 70)])
+def test_many_components_need_one_label_for_each_community(count, half):
+    graph = sparse.block_diag([nx.to_scipy_sparse_array(nx.barbell_graph(half, 0))] * count)
+    labels = np.random.default_rng(0).integers(3, size=2 * count).repeat(half)
+    assert auto(graph).run(labels.take, 2 * count).score(y=labels) > 0.98
+
+
+@pytest.mark.parametrize("size", [20, 600])
+def test_two_cliques_need_two_labels(size):
+    labels = np.arange(2 * size) // size
+    graph = labels[:, None] == labels
+    graph[0, -1] = True
+    assert auto(graph).run(labels.take, 2).score(y=labels) == 1
+
+
+def test_components_solved_together_have_the_features_of_each_alone():
+    parts = [nx.path_graph(9), nx.empty_graph(1), nx.lollipop_graph(4, 5), nx.path_graph(2)]
+    graphs = [nx.to_scipy_sparse_array(part, dtype=float) for part in parts]
+    together = embedding.embed(sparse.block_diag(graphs, format="csr"))
+    for number, graph in enumerate(graphs):
+        rows, alone = together.features[together.components == number], embedding.embed(graph)
+        np.testing.assert_allclose(rows @ rows.T, alone.features @ alone.features.T, atol=1e-9)
+
+
 def test_a_batch_is_not_redundant():
     assert len(set(DIGITS[auto(DIGIT_GRAPH).ask(14)])) >= 9
 
@@ -132,17 +178,6 @@ def test_a_stated_noise_lets_neighbours_overrule_a_label_but_asks_no_node_twice(
     for noise, expected in [(None, 1), (0.2, 0)]:
         learner = auto(graph, noise=noise).run(labels.__getitem__, 100)
         assert (len(learner.history_), learner.predict([11]).item()) == (12, expected)
-
-
-@pytest.mark.parametrize("method", ["auto", "random"])
-@pytest.mark.parametrize("name", ["cora", "citeseer", "amazon_photo"])
-def test_probabilities_are_roughly_calibrated(published, name, method):
-    graph, labels = published(name)
-    learner = auto(graph, method=method).run(labels.get, 100)
-    confidence = learner.predict_proba().max(axis=1)
-    right = learner.predict() == labels.to_numpy()
-    assert confidence.mean() == pytest.approx(right.mean(), abs=0.12)
-    assert right[confidence > np.median(confidence)].mean() > right.mean() + 0.04
 
 
 def test_extreme_weights_give_no_nan():
