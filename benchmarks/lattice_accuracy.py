@@ -45,14 +45,17 @@ def in_batches(oracle, dimension, budgets, seed):
 
 def contenders(dimension, noise, classes):
     """Each method's settings. The best of them at each budget stands for the method."""
-    exact = [(1.5, 1e6), (10, 1e4), (60, 1e3), (250, 1e3), (850, 100)]
-    svc_settings = [(15, 30), (40, 3), (140, 0.6)] if noise else exact
+    exact = [(1.5, 1e6, True), (10, 1e4, True), (60, 1e3, True), (250, 1e3, True), (850, 100, True)]
+    flipped = [(15, 30, False), (15, 5, True), (40, 3, False), (140, 0.6, False), (140, 0.6, True)]
     found = {
         "default": [default],
         "batches of 16, 1.5 × the answers": [in_batches],
         "S²": [partial(paper, noise=noise)],
         "Sobol": [partial(peers.sobol, neighbours=k) for k in ((5, 15) if noise else (1,))],
-        "SVC": [partial(peers.active_svc, gamma=g / dimension**1.5, C=C) for g, C in svc_settings],
+        "SVC": [
+            partial(peers.active_svc, gamma=gamma / dimension**1.5, C=C, spread=spread)
+            for gamma, C, spread in (flipped if noise else exact)
+        ],
     }
     if not noise:
         found["trees"] = [peers.active_trees]

@@ -22,9 +22,9 @@ def sobol(oracle, dimension, budgets, seed, neighbours):
         yield KNeighborsClassifier(neighbours).fit(points[:budget], labels[:budget])
 
 
-def active_svc(oracle, dimension, budgets, seed, gamma, C):
+def active_svc(oracle, dimension, budgets, seed, gamma, C, spread=True):
     svc = partial(SVC, gamma=gamma, C=C, max_iter=100_000)
-    return _margin_sampling(svc, oracle, dimension, budgets, seed)
+    return _margin_sampling(svc, oracle, dimension, budgets, seed, spread)
 
 
 def active_trees(oracle, dimension, budgets, seed):
@@ -33,7 +33,7 @@ def active_trees(oracle, dimension, budgets, seed):
     return _margin_sampling(partial(trees, random_state=seed), oracle, dimension, budgets, seed)
 
 
-def _margin_sampling(new_model, oracle, dimension, budgets, seed):
+def _margin_sampling(new_model, oracle, dimension, budgets, seed, spread=True):
     """A tenth is spent on exploring, and the model is refitted as the answers grow by 4%."""
     random, explorer = np.random.default_rng(seed), qmc.Sobol(dimension, rng=seed)
     points = explorer.random(32)
@@ -47,7 +47,7 @@ def _margin_sampling(new_model, oracle, dimension, budgets, seed):
             exploring = random.binomial(count, 0.1) if model else count
             new = explorer.random(exploring)
             if exploring < count:
-                margin = _on_margin(model, points, 4 * count + 12, random)
+                margin = _on_margin(model, points, 4 * count + 12 if spread else count, random)
                 new = np.vstack([new, _spread(margin, points, count - exploring)])
             points, labels = np.vstack([points, new]), np.append(labels, oracle(new))
         yield model or KNeighborsClassifier(1).fit(points, labels)

@@ -17,33 +17,33 @@ def error(learner, shape):
 
 
 @pytest.mark.parametrize(
-    ("name", "noise", "peer"),
+    ("name", "noise", "percent"),
     [
-        ("disc", 0, 0.022),
-        ("square", 0, 0.17),
-        ("wavy", 0, 1.31),
-        ("mandelbrot", 0, 2),
-        ("ball3", 0, 0.076),
-        ("ball6", 0, 1.14),
-        ("disc", 0.1, 0.93),
-        ("wavy", 0.2, 4.27),
+        ("disc", 0, 0.001),
+        ("square", 0, 0.16),
+        ("wavy", 0, 1.3),
+        ("mandelbrot", 0, 3),
+        ("ball3", 0, 0.005),
+        ("ball6", 0, 0.8),
+        ("disc", 0.1, 0.02),
+        ("wavy", 0.2, 7),
     ],
 )
-def test_it_matches_the_best_tuned_peer_at_300_answers(name, noise, peer):
+def test_its_error_at_300_answers_is_within_twice_the_benchmarks(name, noise, percent):
     shape = BOUNDARIES[name]
     learners = [
         auto(shape.dimension, seed).run(
             noisy(shape, noise, random_state=seed), 300, vectorized=True
         )
-        for seed in range(3)
+        for seed in range(5)
     ]
-    assert 100 * np.mean([error(learner, shape) for learner in learners]) < 1.5 * peer
+    assert 100 * np.median([error(learner, shape) for learner in learners]) < percent
     assert np.mean([learner.noise_ for learner in learners]) == pytest.approx(noise, abs=0.07)
 
 
 @pytest.mark.usefixtures("instruction_set")
 def test_every_instruction_set_traces_a_disc():
-    assert error(auto().run(DISC, 200), DISC) < 5e-4
+    assert error(auto().run(DISC, 200), DISC) < 3e-5
 
 
 def test_exact_answers_cost_few_checks_and_no_point_twice():
