@@ -42,6 +42,7 @@ def tell(learner, content):
         lambda t: "Furnace runs, week 3\n\n" + t.to_csv(index=False).replace("\n", "\n,,,,\n"),
         lambda t: t.to_csv(index=False, float_format="%.2f"),
         lambda t: t.to_csv(index=False, float_format="%.2E"),
+        lambda t: t.round({"Temp": 0}).to_csv(index=False),
         lambda t: t.drop(columns="id").to_csv(index=False, float_format="%.3f"),
         lambda t: t[["id", "label"]].astype({"id": float}).to_csv(index=False),
         lambda t: t.assign(label=["stable", "unstable", " Stable", "UNSTABLE."]).to_csv(

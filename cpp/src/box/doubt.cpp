@@ -31,7 +31,7 @@ class DoubtSampler {
       // A crossing accounts for a stride on each side, and one random spot for the rest of the
       // line.
       if (!walk(spot, line % cell_.dimension, random.uniform())) {
-        add_spot(spot, parameters_.spot_trust * share_);
+        add_spot(spot, parameters_.spot_trust * share_, parameters_.tail_thinning);
       }
     }
   }
@@ -138,12 +138,13 @@ class DoubtSampler {
     Point x = find_crossing(field, from, to, axis);
     const double at = x[axis];
     if (domain_.steps[axis] > 0) {
-      // Only the two values beside the crossing can be wrong, or asked.
+      // Only the two values beside the crossing can be wrong, or asked. A region may well go on to
+      // the next, so the tails are not thinned here.
       const double gap = 1.0 / domain_.steps[axis];
       if (gap > parameters_.min_slice) {
         for (const double side : {-0.5, 0.5}) {
           x[axis] = at + (side * gap);
-          add_spot(domain_.snap(x), share_ * std::min(gap / cell_.side(axis), 1.0));
+          add_spot(domain_.snap(x), share_ * std::min(gap / cell_.side(axis), 1.0), 0);
         }
         return at;
       }
@@ -174,7 +175,7 @@ class DoubtSampler {
     return at;
   }
 
-  void add_spot(const Point& x, double share) {
+  void add_spot(const Point& x, double share, double tail_thinning) {
     // In a box of integers the spot may be an exact answer, of which the fit itself is less sure.
     if (domain_.continuous_axis() < 0 && !patch_.noisy() &&
         std::ranges::find(patch_.answers(), x, &Answer::x) != patch_.answers().end()) {
@@ -184,7 +185,7 @@ class DoubtSampler {
     Doubt doubt{x, 0, 0, {}};
     for (int rival = 0; rival < std::ssize(patch_.classes()); ++rival) {
       if (rival == best) continue;
-      const double chance = normal_cdf(-std::max(patch_.lead(best, rival, x, parameters_), 0.0));
+      const double chance = normal_cdf(-std::max(patch_.lead(best, rival, x, tail_thinning), 0.0));
       if (share * chance > doubt.weight) {
         doubt = {x, Patch::pair_index(best, rival), share * chance, {}};
       }

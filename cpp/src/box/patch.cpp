@@ -126,10 +126,10 @@ int Patch::winner(const Point& x) const {
   return best;
 }
 
-double Patch::lead(int a, int b, const Point& x, const DoubtParameters& parameters) const {
+double Patch::lead(int a, int b, const Point& x, double tail_thinning) const {
   const Belief belief = classifiers_[pair_index(a, b)].field().belief(x);
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
-  return z * (1 + (parameters.tail_thinning * z * z));
+  return z * (1 + (tail_thinning * z * z));
 }
 
 void Patch::write_chances(const Point& x, std::span<double> chances,
@@ -139,7 +139,8 @@ void Patch::write_chances(const Point& x, std::span<double> chances,
   for (int other = 0; other < std::ssize(classes_); ++other) {
     // The winner stays the likeliest, even where three classifiers disagree in a circle.
     const double doubt =
-        other == best ? 0.5 : normal_cdf(-std::max(lead(best, other, x, parameters), 1e-9));
+        other == best ? 0.5
+                      : normal_cdf(-std::max(lead(best, other, x, parameters.tail_thinning), 1e-9));
     total += chances[classes_[other]] = doubt / (1 - doubt);
   }
   for (const Label label : classes_) chances[label] /= total;

@@ -26,6 +26,10 @@ class LocalFits(Model):
     def predict_proba(self, items: Array) -> Floats:
         return self.core.chances(self.box.to_unit(items))
 
+    def boundary_gain(self) -> float:
+        """The volume that the best ask on the boundary is expected to put right."""
+        return _core.BoxChooser(self.core, 0).boundary_gain(self.core)
+
     def cut_edges(self) -> Array:
         """Pairs of differing answers with no other answer in the ball that they span."""
         items, codes = self._state.labelled()
@@ -65,7 +69,3 @@ class BoundaryChooser(Chooser):
     def set_negligible_gain(self, gain: float) -> None:
         """While the boundary has no more than this to give, every ask explores."""
         self._core.set_negligible_gain(gain)
-
-    def boundary_gain(self) -> float:
-        """The volume that the next ask on the boundary is expected to put right."""
-        return self._core.boundary_gain(self._model)

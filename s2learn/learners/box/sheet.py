@@ -49,6 +49,8 @@ class CoordinateColumns:
                 continue
             filled = (column != "").to_numpy()
             column, expected = column[filled], expected[filled]
+            if CRUDE * (axis.high - axis.low) >= 1:
+                column = column.str.removesuffix(".0")  # as pandas writes a rounded 307
             values, last_digit = _shown(table, column, axis)
             # Single precision shows more digits than it holds.
             hair = np.minimum(1e-7 * abs(expected), ROUNDING * (axis.high - axis.low or np.inf))

@@ -14,10 +14,13 @@ CHEAP_VOLUME = 0.01
 
 
 def may_stop(tolerance: float, error: float, fits: LocalFits, chooser: Chooser) -> bool:
-    """Once the boundary is good enough, this also turns the chooser to looking for islands."""
+    """It depends on the answers alone, so a run that has stopped does not start again.
+
+    Once the boundary is good enough, it also turns the chooser to looking for islands.
+    """
     traced = MARGIN * error <= tolerance
     if isinstance(chooser, BoundaryChooser):
+        traced = traced and fits.boundary_gain() <= NEGLIGIBLE * tolerance
         chooser.set_negligible_gain(NEGLIGIBLE * tolerance if traced else 0)
-        traced = traced and chooser.boundary_gain() <= NEGLIGIBLE * tolerance
     volume = min(max(tolerance / 2, CHEAP_VOLUME), tolerance)
     return traced and fits.core.chance_of_missing(volume) <= MAX_CHANCE_OF_MISSING

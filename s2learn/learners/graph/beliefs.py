@@ -14,8 +14,9 @@ from s2learn.learners.graph.features import GraphFeatures, Subgraph
 from s2learn.learners.graph.scores import LocalScores
 
 # With no stated noise, the graph cannot tell a wrong answer from a node that is unlike its
-# neighbours. The oracle is blamed for this share of the scatter.
-ORACLES_SHARE = 0.75
+# neighbours. The oracle is blamed for this share of the scatter, up to this rate of error. Beyond
+# that, a graph that is noisy itself is the likelier cause.
+ORACLES_SHARE, MOST_UNSTATED_NOISE = 0.75, 0.08
 
 
 class Beliefs:
@@ -61,8 +62,9 @@ class Beliefs:
         noise, scatter = self._noise, self._calibration.scatter
         if not noise:
             # A scattered node may have its expected class by luck, but a wrong answer never has.
-            noise = ORACLES_SHARE * scatter * (1 - 1 / (self._votes.shape[1] + 1))
-            scatter *= 1 - ORACLES_SHARE
+            visible = 1 - 1 / (self._votes.shape[1] + 1)
+            noise = min(ORACLES_SHARE * scatter * visible, MOST_UNSTATED_NOISE)
+            scatter -= noise / visible
         prior, votes = self._held_out_chances(scatter)[self._rows], self._votes[self._rows]
         own = self._answers[:, None] == np.arange(votes.shape[1])
         predictions = _weighed(prior, votes - own, noise).argmax(axis=1)

@@ -68,6 +68,14 @@ def test_the_exact_disc_stops_in_good_time():
     assert error(learner, DISC) < 0.005
 
 
+def test_a_run_that_has_stopped_does_not_start_again(tmp_path):
+    oracle, lengths = noisy(DISC, 0.1, random_state=0), set()
+    for _ in range(4):
+        with auto(journal=tmp_path / "run.db") as learner:
+            lengths.add(len(learner.run(oracle, 1000, tolerance=0.02, batch_size=16).history_))
+    assert len(lengths) == 1
+
+
 @pytest.mark.parametrize("noise", [0, 0.1])
 def test_a_run_does_not_stop_with_an_island_unmet(noise):
     for seed in range(6):

@@ -100,7 +100,7 @@ struct ProposalParameters {
   double toggle_share = 0.8;
   double ignoring_step = 3;
   // This share of the moves by slopes goes on to ignore the flattest axes.
-  double sparse_share = 0.4;
+  double sparse_share = 0.7;
 
   // A rougher field needs longer lengths to draw the same boundary: this step for each grade of
   // smoothness, give or take this deviation.
@@ -426,7 +426,7 @@ struct ExploringParameters {
   // The best of this many random points is asked, or of the larger number when nothing else is to
   // be done. With a huge number pending, the first will do, for speed.
   int draws = 8;
-  int thorough_draws = 48;
+  int thorough_draws = 80;
   std::size_t max_pending_for_draws = 4096;
   // Drawing goes on up to this many times while all have been asked before.
   int max_draws = 1000;

@@ -63,7 +63,7 @@ class Patch {
   }
 
   // How sure it is that class a beats class b at x, in standard deviations.
-  [[nodiscard]] double lead(int a, int b, const Point& x, const DoubtParameters& parameters) const;
+  [[nodiscard]] double lead(int a, int b, const Point& x, double tail_thinning) const;
 
   // The chance of an answer, if the fits are right.
   [[nodiscard]] double chance_of(const Answer& answer) const;
