@@ -28,9 +28,8 @@ UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
 LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
 COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
-ODD_SHARE = (
-    0.6  # of the prior is for graphs unlike those fitted, with much scatter at any sharpness
-)
+# This share of the prior is for graphs unlike those fitted, with much scatter at any sharpness.
+ODD_SHARE = 0.4
 # A node that was asked for being doubtful is harder than another with the same scores. This is its
 # loss of log sharpness, for each unit by which told nodes rank below the others in margin.
 # It grows as a power of the labels a class has, since the first ones only cover the graph.
