@@ -117,7 +117,8 @@ def draw(best, path):
     figure = Figure(figsize=(15, 6.5), layout="constrained")
     for index, (name, rows) in enumerate(groups):
         ax = figure.add_subplot(2, (len(groups) + 1) // 2, index + 1, title=name)
-        plot.curves(rows, ax, y="percent wrong").get_legend().set_visible(index == 2)
+        plot.curves(rows, ax, y="percent wrong").get_legend().remove()
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     figure.savefig(path, dpi=90)
 
 

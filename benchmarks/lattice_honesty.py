@@ -148,7 +148,7 @@ def main():
     options = parser(__doc__, seeds=20)
     options.add_argument("part", choices=["stops", "cases"])
     options.add_argument("--runs", type=int, default=300)
-    options.add_argument("--first", type=int, default=2000, help="lower ones were used in tuning")
+    options.add_argument("--first", type=int, default=3000, help="lower ones were used in tuning")
     options = options.parse_args()
     {"stops": stops, "cases": cases}[options.part](options)
 

@@ -42,7 +42,9 @@ void PairClassifier::earn_trials(double chance, const FitContext& context) {
   const SearchParameters& p = context.parameters.search;
   const double factor = hyperparameters().noisy() ? p.effort_factor_under_noise : 1;
   const double effort = std::min(context.effort * factor, 1.0);
-  trials_due_ += effort * p.trials_per_e_fold / (std::ssize(examples_) + p.trial_offset);
+  const double breadth =
+      std::pow(std::max(context.cell.dimension / p.easy_dimension, 1.0), p.trials_exponent);
+  trials_due_ += effort * breadth * p.trials_per_e_fold / (std::ssize(examples_) + p.trial_offset);
   if (chance < p.surprising_chance) {
     trials_due_ += std::max(context.effort, p.min_surprise_effort) *
                    std::min(-p.trials_per_nat * std::log(chance), p.max_surprise_trials);

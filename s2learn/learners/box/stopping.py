@@ -7,7 +7,7 @@ MARGIN = 2  # the estimate of the error is often out by this factor
 # A region that has just been met is drawn small, with little doubt. Asks around it still gain more
 # than this share of the tolerance.
 NEGLIGIBLE = 0.002
-MAX_CHANCE_OF_MISSING = 0.11  # a ball of the tolerance's own volume; a larger is far less likely
+MAX_CHANCE_OF_MISSING = 0.125  # a ball of the tolerance's own volume; a larger is far less likely
 # A thin region is missed more often than a ball, so the balls that are sought have half the
 # tolerance's volume, as long as that leaves them this large and so cheap to rule out.
 CHEAP_VOLUME = 0.01

@@ -154,6 +154,10 @@ struct SearchParameters {
   // trials_per_e_fold / (examples + trial_offset) trials.
   double trials_per_e_fold = 60;
   double trial_offset = 10;
+  // Beyond this many axes it is hard to find those that matter, and the trials grow as this power
+  // of the dimension.
+  double easy_dimension = 6;
+  double trials_exponent = 1.5;
   // Trials are saved up to this many, so that they share the sweep that comes before them.
   double min_trials_at_once = 2;
 
