@@ -213,6 +213,7 @@ void PatchTree::split(int node, std::span<const Answer> answers, const Patch& pr
 std::optional<Cell> PatchTree::cluster_in(int leaf) const {
   const PatchTreeParameters& p = parameters_.tree;
   const Cell& cell = nodes_[leaf].cell;
+  if (cell.volume() < p.min_volume_for_inset || roots_.size() > p.max_insets) return std::nullopt;
   const std::span<const Answer> answers = nodes_[leaf].patch.answers();
   Point middle{};
   std::vector<double> reaches(answers.size());  // from the middle, in sides of the cell

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <vector>
 
@@ -128,4 +129,17 @@ TEST_CASE("a guess for an empty cell gives way to its first answer") {
   small.add_each(std::vector<Answer>{{{0.9, 0.9}, 0}});
   CHECK_FALSE(small.tree.patch_at({0.9, 0.9}).has_boundary());
   CHECK(small({0.75, 0.5}) == 0);
+}
+
+TEST_CASE_FIXTURE(SmallTree, "answers that crowd at every scale get only a few insets") {
+  Random random(4);
+  for (int i = 0; i < 1500; ++i) {
+    const double reach = std::pow(10, -4 * random.uniform()) / 4;
+    const double centre = 0.3 + (0.1 * (i % 5));
+    tree.add({{centre + (reach * random.uniform()), centre + (reach * random.uniform())}, 0},
+             noise);
+  }
+  const auto is_root = [](const PatchTree::Node& node) { return node.parent < 0; };
+  CHECK(std::ranges::count_if(tree.nodes(), is_root) <=
+        static_cast<int>(parameters.tree.max_insets) + 1);
 }

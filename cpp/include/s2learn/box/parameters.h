@@ -221,6 +221,10 @@ struct PatchTreeParameters {
   double inset_share = 0.75;
   double inset_stretch = 1.35;
   double max_inset_volume = 0.2;
+  // Only a cell with this volume gets one, and there are no more than this many. In small cells any
+  // boundary is a cluster, and insets would breed in one another's margins.
+  double min_volume_for_inset = 0.05;
+  std::size_t max_insets = 16;
   // The patch keeps those of the inset's answers that are this share of its diagonal apart.
   double inset_spacing = 0.25;
 
