@@ -326,7 +326,7 @@ class ActiveClassifier(Estimator):
             worst = np.argsort(-chances, kind="stable")[:n]
             opinions = {"prediction": state.classes.decode(codes[worst]), "chance": chances[worst]}
             table = self.history_.iloc[rows[worst]]
-        return table.join(pd.DataFrame(opinions, index=table.index), lsuffix="_")
+        return table.rename(columns={name: f"{name}_" for name in opinions}).assign(**opinions)
 
     @property
     def audit_(self) -> Audit:
