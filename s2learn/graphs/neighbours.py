@@ -1,6 +1,5 @@
 """A graph from a table of features."""
 
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -8,19 +7,18 @@ import pandas as pd
 from scipy import sparse
 
 from s2learn._checks import check_memory, one_of, whole_number
-from s2learn._types import Floats, Ints
+from s2learn._types import Array, Floats, Ints
+from s2learn.graphs.copies import first_copies, first_near_copies, rounding_of
 from s2learn.graphs.graph import Graph
-
-EXACT_WORK = 2e12  # rows² × columns: about a minute of exact search
-TREE_DIMENSION = 10  # up to this many columns, exact search by a tree is quick at any size
+from s2learn.graphs.search import nearest
 
 
 def knn_graph(X: Any, k: int = 10, metric: str = "euclidean") -> Graph:
     """Join each row of a table to its `k` nearest.
 
     An edge's weight is exp(−d² / (σᵢσⱼ)), where σᵢ is the distance from row i to its k-th
-    neighbour, so dense and sparse regions are joined alike. Copies of a row are joined to one
-    another, and do not count among the k.
+    neighbour, so dense and sparse regions are joined alike. Copies of a row, and rows that differ
+    only by rounding, are joined to one another and do not count among the k.
 
     Parameters
     ----------
@@ -28,7 +26,7 @@ def knn_graph(X: Any, k: int = 10, metric: str = "euclidean") -> Graph:
         An array, a sparse matrix or a DataFrame of numbers, a row a node. A DataFrame's index gives
         the nodes' ids. Columns are not rescaled.
     metric
-        "euclidean" or "cosine".
+        "euclidean" or "cosine". Under "cosine", rows of zeros are joined only to one another.
 
     Notes
     -----
@@ -42,20 +40,34 @@ def knn_graph(X: Any, k: int = 10, metric: str = "euclidean") -> Graph:
     k, metric = whole_number(k, "k", 1), one_of(metric, "metric", ("euclidean", "cosine"))
     rows, ids = _checked_rows(X)
     check_memory(20 * len(ids) * min(k, len(ids)), f"a graph of {len(ids):,} nodes with k = {k:,}")
+    rows, searched = _rescaled(rows, metric == "cosine"), np.ones(len(ids), dtype=bool)
     if metric == "cosine":
         from sklearn.preprocessing import normalize
 
-        # On the unit sphere, Euclidean distance ranks pairs as cosine distance does.
+        # On the unit sphere, Euclidean distance ranks pairs as cosine distance does. A row of
+        # zeros is not on it, and would be near to every other.
         rows = normalize(rows)
-    originals = _first_copies(rows)
-    distinct = np.flatnonzero(originals == np.arange(len(originals)))
-    sources, targets, weights = _weighted_edges(rows[distinct], min(k, len(distinct) - 1))
+        searched = abs(rows).sum(axis=1) > 0
+    originals, edges = _neighbour_edges(rows, searched, k)
+    copies = _among_copies(originals, k)
+    twins = sparse.coo_array((np.ones(len(copies[0]), dtype=bool), copies), shape=edges.shape)
+    return Graph(edges + twins.tocsr(), nodes=ids)
 
-    copies, twins = _among_copies(originals, k)
-    edges = (np.append(distinct[sources], copies), np.append(distinct[targets], twins))
-    weights = np.append(weights, np.ones(len(copies)))
-    matrix = sparse.coo_array((weights, edges), shape=(len(ids), len(ids)))
-    return Graph(matrix, nodes=ids)
+
+def _neighbour_edges(rows: Any, searched: Array, k: int) -> tuple[Ints, Any]:
+    """The row of which each is a copy, and the weighted edges among those that are their own."""
+    count, originals, rounding = rows.shape[0], first_copies(rows), rounding_of(rows)
+    while len(distinct := np.flatnonzero(searched & (originals == np.arange(count)))) > 1:
+        chosen = rows if len(distinct) == count else rows[distinct]
+        distances, neighbours = nearest(chosen, min(k, len(distinct) - 1))
+        firsts = distinct[first_near_copies(chosen, rounding, distances, neighbours)]
+        if (firsts == distinct).all():
+            ends = np.repeat(distinct, neighbours.shape[1]), distinct[neighbours].ravel()
+            weights = _weights(distances, neighbours).ravel()
+            return originals, sparse.csr_array((weights, ends), shape=(count, count))
+        originals[distinct] = firsts
+        originals = originals[originals]
+    return originals, sparse.csr_array((count, count))
 
 
 def _checked_rows(X: Any) -> tuple[Any, Any]:
@@ -83,19 +95,18 @@ def _checked_rows(X: Any) -> tuple[Any, Any]:
     return rows, ids
 
 
-def _first_copies(rows: Any) -> Ints:
-    """For each row, the first that equals it."""
-    if sparse.issparse(rows):
-        rows.sum_duplicates()
-        rows.eliminate_zeros()
-        parts = (np.split(part, rows.indptr[1:-1]) for part in (rows.indices, rows.data))
-        keys = [
-            (columns.tobytes(), values.tobytes()) for columns, values in zip(*parts, strict=True)
-        ]
+def _rescaled(rows: Any, by_row: bool) -> Any:
+    """Divided by a power of two, which loses nothing, so that no square overflows or vanishes."""
+    if not by_row:
+        exponents = np.frexp(abs(rows).max())[1]
+    elif sparse.issparse(rows):
+        exponents = np.repeat(np.frexp(abs(rows).max(axis=1).toarray())[1], np.diff(rows.indptr))
     else:
-        keys = [(b"", (row + 0.0).tobytes()) for row in rows]
-    first: dict[tuple[bytes, bytes], int] = {}
-    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)])
+        exponents = np.frexp(abs(rows).max(axis=1, keepdims=True))[1]
+    if not sparse.issparse(rows):
+        return np.ldexp(rows, -exponents)
+    rows.data = np.ldexp(rows.data, -exponents)
+    return rows
 
 
 def _among_copies(originals: Ints, k: int) -> tuple[Ints, Ints]:
@@ -112,30 +123,8 @@ def _among_copies(originals: Ints, k: int) -> tuple[Ints, Ints]:
     ].ravel()
 
 
-def _weighted_edges(rows: Any, k: int) -> tuple[Ints, Ints, Floats]:
-    if k == 0:
-        return np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0)
-    distances, neighbours = _search(rows, k)
+def _weights(distances: Floats, neighbours: Ints) -> Floats:
     scales = np.sqrt(np.maximum(distances[:, -1], np.finfo(float).tiny))
     ratios = distances / scales[:, None] / scales[neighbours]
     # The floor keeps an outlier attached.
-    weights = np.exp(-np.square(np.minimum(ratios, 3)))
-    return np.repeat(np.arange(len(scales)), k), neighbours.ravel(), weights.ravel()
-
-
-def _search(rows: Any, k: int) -> tuple[Floats, Ints]:
-    """The distances to each row's k nearest others, ascending, and their numbers."""
-    count, width = rows.shape
-    if not sparse.issparse(rows):
-        # Distances are found from dot products, which a large offset would drown.
-        rows = rows - rows.mean(axis=0)
-        if width > TREE_DIMENSION and count**2 * width > EXACT_WORK and find_spec("pynndescent"):
-            from pynndescent import NNDescent
-
-            index = NNDescent(rows, n_neighbors=max(2 * k, 20), random_state=0, n_jobs=1)
-            neighbours, distances = index.neighbor_graph
-            return distances[:, 1 : k + 1].astype(float), neighbours[:, 1 : k + 1]
-    from sklearn.neighbors import NearestNeighbors
-
-    distances, neighbours = NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(rows).kneighbors()
-    return distances.astype(float), neighbours
+    return np.asarray(np.exp(-np.square(np.minimum(ratios, 3))))

@@ -1,11 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from s2learn import knn_graph
-from s2learn.graphs import neighbours
+from s2learn.graphs import search
 
 POINTS = np.random.default_rng(0).normal(size=(300, 20))
 
@@ -61,5 +64,68 @@ def test_the_approximate_search_finds_nearly_the_same_edges(monkeypatch):
     monkeypatch.setenv("NUMBA_OPT", "0")  # halves the time spent compiling
     pytest.importorskip("pynndescent")
     exact = knn_graph(POINTS).adjacency.astype(bool)
-    monkeypatch.setattr(neighbours, "EXACT_WORK", 0)
+    monkeypatch.setattr(search, "EXACT_WORK", 0)
     assert exact.multiply(knn_graph(POINTS).adjacency).nnz > 0.95 * exact.nnz
+
+
+FORMS = [np.asarray, sparse.csr_array]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_row_of_zeros_is_near_nothing_under_cosine(form):
+    points = np.random.default_rng(0).normal(size=(100, 300))
+    graph = knn_graph(form(np.vstack([points, np.zeros(300)])), metric="cosine")
+    assert graph.adjacency[[100]].nnz == 0
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("rounding", [1e-15, 1e-6])
+def test_rows_that_differ_by_rounding_are_copies(form, rounding):
+    copies = np.tile(POINTS, (15, 1))
+    copies[300:] += np.random.default_rng(0).uniform(-rounding, rounding, (4200, 20))
+    graph = knn_graph(form(copies)).adjacency
+    assert connected_components(graph)[0] == 1
+    np.testing.assert_allclose(graph[:300, :300].toarray(), knn_graph(POINTS).adjacency.toarray())
+
+
+def test_a_dense_line_is_not_taken_for_copies():
+    rows, columns = knn_graph(np.arange(60_000)[:, None]).adjacency.nonzero()
+    assert abs(rows - columns).max() == 10
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_an_extreme_scale_changes_nothing(form, metric, scale):
+    expected = knn_graph(POINTS, metric=metric).adjacency.toarray()
+    scaled = knn_graph(form(POINTS * scale), metric=metric)
+    np.testing.assert_allclose(scaled.adjacency.toarray(), expected)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_huge_column_does_not_drown_the_others(form):
+    halves = [knn_graph(half).adjacency for half in (POINTS[:150], POINTS[150:])]
+    for column, expected in [
+        (np.full(300, 1.7e18), knn_graph(POINTS).adjacency),
+        (np.repeat([0, 1e12], 150), sparse.block_diag(halves)),
+    ]:
+        graph = knn_graph(form(np.column_stack([POINTS, column])))
+        np.testing.assert_allclose(graph.adjacency.toarray(), expected.toarray())
+
+
+def test_neighbours_that_the_approximate_search_misses_are_found(monkeypatch):
+    def found_none(rows, n_neighbors, **_):
+        shape = len(rows), n_neighbors
+        return SimpleNamespace(neighbor_graph=(np.full(shape, -1), np.full(shape, np.inf)))
+
+    exact = knn_graph(POINTS).adjacency.toarray()
+    monkeypatch.setattr(pytest.importorskip("pynndescent"), "NNDescent", found_none)
+    monkeypatch.setattr(search, "EXACT_WORK", 0)
+    np.testing.assert_allclose(knn_graph(POINTS).adjacency.toarray(), exact)
+
+
+@pytest.mark.parametrize("offset", [1e4, 1e6])
+def test_a_far_group_is_not_taken_for_copies(offset):
+    halves = [knn_graph(half).adjacency for half in (POINTS[:150, :3], POINTS[150:, :3])]
+    graph = knn_graph(POINTS[:, :3] + np.repeat([[0], [offset]], 150, axis=0)).adjacency
+    np.testing.assert_allclose(graph.toarray(), sparse.block_diag(halves).toarray(), atol=1e-5)
