@@ -24,7 +24,7 @@ def as_label(value: Any) -> Label | None:
     if type(value) is np.bool_:  # the commonest by far
         return bool(value)
     if isinstance(value, (np.generic, np.ndarray)) and value.size == 1:
-        value = value.item()
+        value = None if np.ma.is_masked(value) else value.item()
     if isinstance(value, bool):
         return value
     if isinstance(value, str):
@@ -46,7 +46,8 @@ def label_column(y: Any) -> Column:
     if isinstance(y, Mapping | Set):
         raise TypeError(f"labels must be a sequence in the order of X, not a {type(y).__name__}")
     if isinstance(y, np.ndarray | pd.Series | pd.DataFrame):
-        y = np.asarray(y)
+        masked = np.ma.is_masked(y)
+        y = np.where(np.ma.getmask(y), np.array(None), y) if masked else np.asarray(y)
         if y.ndim > 1 and y.shape[1:] != (1,):
             raise ValueError(f"labels must be one column, not an array of shape {y.shape}")
         return np.asarray(y.ravel())

@@ -14,6 +14,8 @@ import s2learn
 from s2learn import Axis, GraphActiveClassifier, JournalError, LatticeActiveClassifier
 from s2learn.cli import inputs, outputs
 from s2learn.cli.program import Program, RunawayClasses
+from s2learn.graphs.read import FORMATS
+from s2learn.io.features import read_features
 
 FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
@@ -61,7 +63,11 @@ def main() -> None:
     metavar="NAME=LOW:HIGH[:log|:int]",
     help="An axis of the box. Give one for each.",
 )
-@click.option("--graph", type=FILE, help="An edge list, or a .mtx, .graphml, .gml or .npz file.")
+@click.option("--graph", type=FILE, help="An edge list, or a graph in any --format.")
+@click.option("--format", type=click.Choice(FORMATS), help="[default: by the file's ending]")
+@click.option("--source", metavar="COLUMN", help="One end of an edge: a name, or a place from 0.")
+@click.option("--target", metavar="COLUMN", help="Its other end.")
+@click.option("--weight", metavar="COLUMN", default="weight", help="The column or attribute.")
 @click.option("--unweighted", is_flag=True, help="Ignore the graph's weights.")
 @click.option("--header/--no-header", default=None, help="Whether the edge list names its columns.")
 @click.option("--features", type=FILE, help="A table with a row for each thing to label.")
@@ -80,6 +86,8 @@ def new(journal: Path, **given: Any) -> None:
         raise click.UsageError("give one of --axis, --graph or --features")
     if given["resolution"] and not given["axes"]:
         raise click.UsageError("--resolution goes with --axis")
+    if not given["graph"] and any(given[name] for name in ("format", "source", "target")):
+        raise click.UsageError("--format, --source and --target go with --graph")
     if _holds_anything(journal):
         raise ValueError(f"{journal}: it exists already")
     options = {"method": given["method"], "noise": given["noise"], "random_state": given["seed"]}
@@ -91,14 +99,7 @@ def new(journal: Path, **given: Any) -> None:
             bounds, resolution=given["resolution"], journal=journal, **options
         )
     else:
-        if given["graph"]:
-            weight = None if given["unweighted"] else "weight"
-            graph = s2learn.read_graph(given["graph"], weight=weight, header=given["header"])
-        else:
-            table = inputs.read_features(given["features"], given["id_column"], given["ignore"])
-            names = ", ".join(table.columns[:8]) + "…" * (table.shape[1] > 8)
-            click.echo(f"Features: {names}. Ids: {table.index.name or 'rows, from 1'}")
-            graph = s2learn.knn_graph(table, given["k"], given["metric"])
+        graph = _read_graph(given) if given["graph"] else _graph_of_features(given)
         learner = GraphActiveClassifier(graph, journal=journal, **options)
     with learner:
         click.echo(f"Started {journal}: {_domain(learner)}")
@@ -108,12 +109,12 @@ def new(journal: Path, **given: Any) -> None:
 @journal_argument
 @click.option("-n", type=POSITIVE, default=10, show_default=True, help="How many to ask.")
 @click.option(
-    "--output", "-o", type=FILE, help="A new CSV file. [default: asks-1.csv, asks-2.csv…]"
+    "--output", "-o", type=FILE, help="A new .csv or .xlsx file. [default: asks-1.csv, asks-2.csv…]"
 )
 @click.option("--pending", is_flag=True, help="Ask nothing new: write out what is still pending.")
 @click.option("--audit", is_flag=True, help="Ask at random, to check the predictions.")
 def ask(journal: Path, n: int, output: Path | None, pending: bool, audit: bool) -> None:
-    """Write what to label next to a CSV file, with an id and an empty label on each row."""
+    """Write what to label next to a sheet, with an id and an empty label on each row."""
     if pending and audit:
         raise click.UsageError("give --pending or --audit, not both")
     names = (Path(f"asks-{number}.csv") for number in count(1))
@@ -132,13 +133,14 @@ def ask(journal: Path, n: int, output: Path | None, pending: bool, audit: bool) 
 @journal_argument
 @click.argument("file", type=FILE)
 def tell(journal: Path, file: Path) -> None:
-    """Take the labels in a CSV file.
+    """Take the labels in a .csv or .xlsx file.
 
     A blank label stays pending, and `skip` means that no answer is to be had. Rows of your own have
     no id. Telling a file again adds only what is new, and corrects the labels that you changed.
     """
     with s2learn.load(journal) as learner:
-        click.echo(learner.tell_file(file))
+        for line in str(learner.tell_file(file)).split("\n"):
+            click.secho(line, bold=line.startswith("WARNING") or None)
 
 
 @main.command(short_help="Withdraw answers.")
@@ -146,7 +148,7 @@ def tell(journal: Path, file: Path) -> None:
 @click.argument("file", type=FILE, required=False)
 @click.option("--skipped", is_flag=True, help="Withdraw every skip and failure, to try them again.")
 def forget(journal: Path, file: Path | None, skipped: bool) -> None:
-    """Withdraw the answers at the points or nodes that a CSV file lists."""
+    """Withdraw the answers at the points or nodes that a file lists."""
     if skipped == (file is not None):
         raise click.UsageError("give a FILE or --skipped")
     with s2learn.load(journal) as learner:
@@ -174,7 +176,7 @@ def release(journal: Path) -> None:
 
 @main.command(short_help="Show how far a campaign has got.")
 @journal_argument
-@click.option("--history", type=FILE, help="Also write every answer to this CSV file.")
+@click.option("--history", type=FILE, help="Also write every answer to this .csv or .xlsx file.")
 def status(journal: Path, history: Path | None) -> None:
     """Show the counts, estimated error, audit and suspect answers. The campaign may be running."""
     with s2learn.load(journal) as learner:
@@ -192,7 +194,7 @@ def status(journal: Path, history: Path | None) -> None:
 
 @main.command(short_help="Write predicted labels.")
 @journal_argument
-@click.option("--points", type=FILE, help="A CSV file of the points or nodes to predict.")
+@click.option("--points", type=FILE, help="A file of the points or nodes to predict.")
 @click.option(
     "--grid",
     type=click.IntRange(2),
@@ -200,7 +202,7 @@ def status(journal: Path, history: Path | None) -> None:
     show_default=True,
     help="Otherwise, in a box: points along each axis.",
 )
-@click.option("--output", "-o", type=FILE, help="A CSV file. [default: the screen]")
+@click.option("--output", "-o", type=FILE, help="A .csv or .xlsx file. [default: the screen]")
 def predict(journal: Path, points: Path | None, grid: int, output: Path | None) -> None:
     """Write the predicted label, and its probability, of every node or of points in the box."""
     with _load_with_a_class(journal) as learner:
@@ -304,6 +306,36 @@ def run(
                 click.echo(f"{journal} holds {_progress(learner)}; run it again to carry on")
             raise
         click.echo(f"{journal} holds {_progress(learner)}")
+
+
+def _read_graph(given: dict[str, Any]) -> s2learn.Graph:
+    options = {name: given[name] for name in ("format", "header")}
+    for name in ("source", "target", "weight"):
+        options[name] = int(given[name]) if str(given[name]).isdecimal() else given[name]
+    if given["unweighted"]:
+        options["weight"] = None
+    try:
+        graph = s2learn.read_graph(given["graph"], **options)
+    except ValueError as error:
+        raise ValueError(inputs.with_options_as_typed(str(error))) from None
+    click.echo(f"Read {given['graph']} as {graph.origin}")
+    if graph.adjacency.nnz:
+        edge = graph.adjacency.tocoo()
+        source, target = graph.nodes[[edge.row[0], edge.col[0]]].tolist()
+        click.echo(
+            f"For example, an edge joins {source!r} and {target!r} with weight {edge.data[0]:g}"
+        )
+    return graph
+
+
+def _graph_of_features(given: dict[str, Any]) -> s2learn.Graph:
+    table, not_data = read_features(given["features"], given["id_column"], given["ignore"])
+    names = ", ".join(table.columns[:8]) + "…" * (table.shape[1] > 8)
+    ids = {None: "rows, from 1", "": "the unnamed column"}.get(table.index.name, table.index.name)
+    click.echo(f"Features: {names}. Ids: {ids}")
+    if not_data:
+        click.echo(f"Left out {'; '.join(not_data)}")
+    return s2learn.knn_graph(table, given["k"], given["metric"])
 
 
 def _holds_anything(journal: Path) -> bool:

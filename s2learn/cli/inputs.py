@@ -1,6 +1,6 @@
-"""What the command reads besides answers: axes, features and points."""
+"""What the command reads besides answers: axes, classes and points."""
 
-from pathlib import Path
+import re
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,8 @@ import pandas as pd
 
 from s2learn import Axis, LatticeActiveClassifier
 from s2learn._labels import Label
-from s2learn.io.cells import LabelReader
-from s2learn.io.tables import HEAD, Table, as_ids, folded, naming, read_text
+from s2learn.io.cells import listed_classes
 
-ID_COLUMNS = ("id", "node", "name")
 MAX_GRID = 1_000_000
 
 
@@ -30,53 +28,16 @@ def parse_axes(texts: tuple[str, ...]) -> dict[str, Any]:
     return axes
 
 
-def parse_classes(text: str) -> list[Label | None]:
-    texts = [part.strip() for part in text.split(",") if part.strip()]
-    return list(map(LabelReader([], texts), texts))
+def parse_classes(text: str) -> list[Label]:
+    return listed_classes([part.strip() for part in text.split(",") if part.strip()])
 
 
-def read_features(path: Path, id_column: str | None, ignored: tuple[str, ...]) -> Any:
-    """A DataFrame of numbers, indexed by the id column or else by row from 1."""
-    with naming(path):
-        table = Table.parse(read_text(path))
-        counts = (table.cells[:HEAD] != "").sum(axis=1)
-        # A title is shorter than the rows, and pandas leaves the name of an index column blank.
-        first = counts.index[counts >= max(counts.max() - 1, min(counts.max(), 2))][0]
-        if (
-            pd.to_numeric(table.cells.loc[first].str.replace(",", "."), errors="coerce")
-            .notna()
-            .all()
-        ):
-            raise ValueError(f"row {first} should name the columns, but holds numbers")
-        table = table.under_header(first)
-        names = [folded(name) for name in table.cells.columns]
-        id_column = id_column or next((name for name in (*ID_COLUMNS, "") if name in names), None)
-        left_out = [*ignored, *([] if id_column is None else [id_column])]
-        for name in left_out:
-            if folded(name) not in names:
-                raise ValueError(f"there is no column named {name!r}")
-        if "label" in names and "label" not in map(folded, left_out):
-            raise ValueError("the column 'label' would be used as a feature; pass --ignore label")
-        ids = np.arange(1, len(table.cells) + 1)
-        if id_column is not None:
-            texts = table.column(id_column)
-            if (bad := texts.duplicated() | (texts == "")).any():
-                raise ValueError(
-                    f"row {bad.idxmax()}: the id {texts[bad].iloc[0]!r} is empty or repeated"
-                )
-            ids = as_ids(texts)
-        try:
-            columns = {
-                place: table.numbers(table.cells.iloc[:, place])
-                for place, name in enumerate(names)
-                if name not in map(folded, left_out)
-            }
-        except ValueError as error:
-            raise ValueError(f"{error}; --ignore leaves a column out") from None
-        if not columns or not len(ids):
-            raise ValueError("it has no features")
-        features = pd.DataFrame(columns, index=pd.Index(ids, name=id_column))
-        return features.set_axis(table.cells.columns[list(columns)], axis=1)
+def with_options_as_typed(message: str) -> str:
+    """Advice from `read_graph`, in the command's own terms."""
+    message = re.sub(r'format="(\w+)"', r"--format \1", message)
+    message = message.replace("with source and target", "with --source and --target")
+    message = message.replace("weight=2 or weight=None", "--weight 2 or --unweighted")
+    return message.replace("header=True", "--header").replace("header=False", "--no-header")
 
 
 def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:

@@ -9,7 +9,9 @@ import pandas as pd
 
 from s2learn import GraphActiveClassifier, LatticeActiveClassifier
 from s2learn.io.cells import SKIP
-from s2learn.io.tables import Table, read_text, to_csv
+from s2learn.io.files import naming
+from s2learn.io.tables import Table, read_table, to_bytes
+from s2learn.io.text import to_csv, unescaped
 
 
 def check_not_journal(output: Path, journal: Path) -> None:
@@ -28,10 +30,9 @@ def with_skips(answers: Any) -> Any:
 
 def write_predictions(table: Any, output: Path) -> None:
     """It may replace earlier predictions."""
-    content = to_csv(table)
-    if _has_content(output) and output.read_bytes().splitlines()[0] != content.splitlines()[0]:
+    if _has_content(output) and _old_cells(output)[0] != _filled_cells(_as_written(table[:0]))[0]:
         raise _refusal(output)
-    _write(content, len(table), output)
+    _write(table, output)
 
 
 def write_history(learner: LatticeActiveClassifier | GraphActiveClassifier, output: Path) -> None:
@@ -39,19 +40,27 @@ def write_history(learner: LatticeActiveClassifier | GraphActiveClassifier, outp
     history = with_skips(learner.history_)
     if _has_content(output):
         told = pd.concat([history.astype(object), with_skips(learner.withdrawn_).astype(object)])
-        try:
-            held = _filled_cells(to_csv(told).decode("utf-8-sig"))
-            old = _filled_cells(read_text(output))
-        except ValueError:
-            raise _refusal(output) from None
-        if not _covers(held, old, list(history.columns).index("label") + 1):
+        held, width = _filled_cells(_as_written(told)), list(history.columns).index("label") + 1
+        if not _covers(held, _old_cells(output), width):
             raise _refusal(output)
-    _write(to_csv(history), len(history), output)
+    _write(history, output)
 
 
-def _filled_cells(text: str) -> list[list[tuple[str, str]]]:
+def _as_written(frame: Any) -> Table:
+    return Table.parse(to_csv(frame).decode("utf-8-sig"), ",")
+
+
+def _old_cells(output: Path) -> list[list[tuple[str, str]]]:
+    try:
+        with naming(output):
+            return _filled_cells(read_table(output))
+    except ValueError:
+        raise _refusal(output) from None
+
+
+def _filled_cells(table: Table) -> list[list[tuple[str, str]]]:
     """Each row's cells with their columns' names. The first row is the names themselves."""
-    rows = Table.parse(text, ",").cells.to_numpy().tolist()
+    rows = table.cells.map(unescaped).to_numpy().tolist()
     return [[pair for pair in zip(rows[0], row, strict=True) if pair[1]] for row in rows]
 
 
@@ -72,6 +81,8 @@ def _refusal(output: Path) -> ValueError:
     return ValueError(f"{output}: it exists and may hold answers; choose another name")
 
 
-def _write(content: bytes, rows: int, output: Path) -> None:
+def _write(table: Any, output: Path) -> None:
+    with naming(output):
+        content = to_bytes(table, output)
     output.write_bytes(content)
-    click.echo(f"Wrote {rows:,} rows to {output}")
+    click.echo(f"Wrote {len(table):,} rows to {output}")

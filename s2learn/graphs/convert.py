@@ -11,7 +11,7 @@ from scipy import sparse
 
 from s2learn._checks import check_node_count
 from s2learn._types import Array, Floats, Ints
-from s2learn.io.edge_list import end_columns
+from s2learn.io.edge_columns import FEWEST_ROWS, are_twins, end_columns, named_ends
 
 
 def convert(graph: Any, weight: Hashable | None) -> tuple[Array, Any]:
@@ -57,6 +57,8 @@ def _from_matrix(matrix: Any, weight: Hashable | None) -> tuple[Array, Any]:
     if matrix.dtype == np.float16:
         matrix = matrix.astype(float)
     entries = sparse.coo_array(matrix)
+    if not getattr(matrix, "has_canonical_format", True):
+        entries = entries.tocsr().tocoo()  # which adds up repeated entries, in a copy
     weights = entries.data != 0 if weight is None else entries.data
     nodes = np.arange(matrix.shape[0])
     return nodes, _adjacency(nodes, entries.row, entries.col, weights)
@@ -88,12 +90,22 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
     elif weight is not None and headless and len(names) == 3:
         weight_column = 2
 
-    source, target = (table.iloc[:, column] for column in end_columns(names))
+    advice = "name them source and target or, if it holds features, use knn_graph"
+    ends = (
+        [0, 1] if headless and len(names) in (2, 3) else end_columns(table, weight_column, advice)
+    )
+    source, target = (table.iloc[:, column] for column in ends)
     missing = (source.isna() | target.isna()).to_numpy()
     if missing.any():
         raise ValueError(f"the edge in row {table.index[missing.argmax()]} lacks a node")
+    numeric = all(map(pd.api.types.is_numeric_dtype, (source, target)))
+    unnamed = not headless and not named_ends(names) and not are_twins([names[i] for i in ends])
+    if numeric and unnamed and len(table) > FEWEST_ROWS and not source.isin(target).any():
+        raise ValueError(
+            f"no number is in both {source.name!r} and {target.name!r}; if they are nodes, {advice}"
+        )
     dtype = None if source.dtype == target.dtype else object
-    ends, ids = pd.factorize(
+    places, ids = pd.factorize(
         np.column_stack([source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype)]).ravel()
     )
     check_node_count(len(ids))
@@ -101,7 +113,7 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
         raise ValueError("the table's nodes are fractions; if it holds features, use knn_graph")
     nodes, rank = _ordered(ids)
     weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
-    return nodes, _adjacency(nodes, rank[ends[::2]], rank[ends[1::2]], weights)
+    return nodes, _adjacency(nodes, rank[places[::2]], rank[places[1::2]], weights)
 
 
 def _ordered(ids: Array) -> tuple[Array, Ints]:

@@ -12,7 +12,7 @@ class Graph:
     """An undirected graph whose nodes keep their ids.
 
     Weights are similarities, not lengths. Directed or repeated edges keep the largest weight, and
-    loops and zero weights are dropped.
+    loops and zero weights are dropped. Repeated entries of a SciPy matrix add up, as they do there.
 
     Parameters
     ----------
@@ -32,6 +32,8 @@ class Graph:
         The symmetric CSR matrix of weights, in the order of `nodes`.
     index
         Finds nodes by id: `graph.index.positions(ids)` gives their rows of `adjacency`.
+    origin
+        For a graph from `read_graph`, how its file was understood.
 
     Examples
     --------
@@ -40,6 +42,8 @@ class Graph:
     >>> graph.nodes.tolist(), graph.adjacency.nnz
     (['a', 'b', 'c'], 4)
     """
+
+    origin = ""
 
     def __init__(
         self, graph: Any, *, weight: Hashable | None = "weight", nodes: Any = None

@@ -1,26 +1,41 @@
 """What the text in a cell, or a program's output, means as a label."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from s2learn._labels import Label
-from s2learn.io.tables import PLAIN_INTEGER, folded, unescaped
+from s2learn.io.numbers import NUMBER, THOUSANDS, is_number, whole
+from s2learn.io.tables import folded
+from s2learn.io.text import unescaped
 
 SKIP = "skip"
-SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|VALUE|REF|NUM|NULL)!|NAME\?)")
-NUMBER = re.compile(r"[-+]?\d+[.,]\d*|[-+]?\d+([.,]\d*)?e[-+]?\d+")
 TRUTHS = {"true": True, "false": False}
+MISSING = re.compile(r"[<(]?(n[./]?\s?a\.?|n[./]d\.?|nan|nat|null|missing|tbd)[>)]?|[-–—−?._/]+")
+# Such as #N/A, #DIV/0!, #ЗНАЧ!, #¡VALOR!, #### and Err:502, but not #tag or #1.
+SPREADSHEET_ERROR = re.compile(r"#\D*(/0)?[!?]?|\w+ ?: ?5\d\d")
+DATE_OR_TIME = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4})?[ T]?(\d\d:\d\d:\d\d)?")
+MEASUREMENT = re.compile(rf"[<>~≈≤≥]?=? ?(?P<number>{NUMBER.pattern}) ?(%|°?[^\W\d]{{0,3}})")
 
 
 class LabelReader:
     """Matches text to the classes so far. Other text makes a new class of the same kind."""
 
     def __init__(self, classes: Iterable[Label], texts: Iterable[str] = ()) -> None:
-        self._classes = list(classes)
+        self._classes: dict[Label, Label] = {}
+        self._spellings: dict[Any, list[Label]] = defaultdict(list)
+        for label in classes:
+            self._add(label)
         # Labels are all text or all numbers, so the first file decides by all of its cells.
-        words = [text for text in texts if folded(text) != SKIP and _value(text) is None]
-        self._textual = isinstance(self._classes[0], str) if self._classes else bool(words)
+        words = [text for text in set(texts) if folded(text) != SKIP and _value(text) is None]
+        self._textual = bool(self._spellings if self._classes else words)
+
+    def _add(self, label: Label) -> Label:
+        self._classes[label] = label
+        if isinstance(label, str):
+            self._spellings[_loosely(label)].append(label)
+        return label
 
     def __call__(self, text: str) -> Label | None:
         """The label, or None for `skip`."""
@@ -31,44 +46,69 @@ class LabelReader:
             if SKIP in self._classes:
                 raise ValueError(f"{text!r} is a class, but here it means no answer; rename it")
             return None
-        if SPREADSHEET_ERROR.fullmatch(text):
-            raise ValueError(
-                f"the label {text} is a spreadsheet's error; clear it, or write {SKIP}"
-            )
         value = _value(text)
-        if self._textual or (value is None and not self._classes):
-            return self._text_class(text)
-        if value is None:
-            raise ValueError(f"the label {text!r} is text, but the classes are {self._classes}")
-        if isinstance(value, float):
-            raise ValueError(f"the label {text} is a continuous value, not a class")
-        return self._among(value, [label for label in self._classes if label == value])
+        if (
+            known := self._classes.get(text if self._textual or value is None else value)
+        ) is not None:
+            return known
+        if alike := self._spellings.get(_loosely(text)):
+            if len(alike) > 1:
+                raise ValueError(f"the label {text!r} could be any of {alike}")
+            return alike[0]
+        _check_could_be_a_class(text)
+        self._textual = self._textual or (value is None and not self._classes)
+        if value is None and not self._textual:
+            raise ValueError(f"the label {text!r} is text, but the classes are {[*self._classes]}")
+        return self._add(text if self._textual or value is None else value)
 
-    def _text_class(self, text: str) -> Label:
-        self._textual = True
-        same: list[Label] = [label for label in self._classes if label == text]
-        alike = [label for label in self._classes if _loosely(label) == _loosely(text)]
-        if not same and len(alike) > 1:
-            raise ValueError(f"the label {text!r} could be any of {alike}")
-        return self._among(text, same or alike)
 
-    def _among(self, label: Label, matches: list[Label]) -> Label:
-        if not matches:
-            self._classes.append(label)
-        return matches[0] if matches else label
+def listed_classes(texts: list[str]) -> list[Label]:
+    """Classes that the user has named, which may be any text."""
+    values = [value for value in map(_value, texts) if value is not None]
+    return [*(values if len(values) == len(texts) else texts)]
+
+
+def one_slip_apart(first: Label, second: Label) -> bool:
+    """Whether two words differ by one letter that is added, changed or swapped with the next."""
+    if not (isinstance(first, str) and isinstance(second, str)):
+        return False
+    short, long = sorted(map(folded, (first, second)), key=len)
+    start = next((i for i, letter in enumerate(short) if letter != long[i]), len(short))
+    a, b = short[start:], long[start:]
+    numbered = a[:1].isdigit() and b[:1].isdigit()
+    slip = a == b[1:] or a[1:] == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])
+    return slip and len(long) > 2 and not numbered
+
+
+def _check_could_be_a_class(text: str) -> None:
+    advice = f"leave it blank, write {SKIP}, or list it in classes"
+    if MISSING.fullmatch(folded(text)):
+        raise ValueError(f"the label {text!r} marks a missing value; {advice}")
+    if SPREADSHEET_ERROR.fullmatch(text) and (text == text.upper() or ":" in text):
+        raise ValueError(f"the label {text} is a spreadsheet's error; {advice}")
+    measured = MEASUREMENT.fullmatch(text)
+    if measured and _value(text) is None and re.search(r"[.,]|e[-+]", measured["number"].lower()):
+        raise ValueError(
+            f"the label {text} is a continuous value, not a class; "
+            "turn it into one, or list it in classes"
+        )
+    if DATE_OR_TIME.fullmatch(text):
+        raise ValueError(f"the label {text} is a date or a time; {advice}")
+    if "\n" in text:
+        raise ValueError(f"the label {text!r:.60} spans several lines")
 
 
 def _loosely(label: Any) -> Any:
     """A text label without what a spreadsheet or a typist changes."""
     value = _value(label)
-    return folded(label).rstrip(".") if value is None else (type(value), value)
+    if value is not None:
+        return type(value), value
+    text = folded(label).rstrip(".")
+    return text.replace(",", ".") if is_number(text) else text
 
 
-def _value(text: str) -> bool | int | float | None:
-    text = folded(text)
-    if re.fullmatch(rf"\+?({PLAIN_INTEGER})", text):
-        return int(text)
-    if NUMBER.fullmatch(text):
-        number = float(text.replace(",", "."))
-        return int(number) if number.is_integer() else number
-    return TRUTHS.get(text)
+def _value(text: str) -> bool | int | None:
+    text = folded(text).removeprefix("+")
+    if THOUSANDS.fullmatch(text):
+        return None
+    return TRUTHS.get(text, whole(text.removesuffix(".")))

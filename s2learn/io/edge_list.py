@@ -1,130 +1,231 @@
-"""Finds the nodes and weights in the text of an edge list."""
+"""An edge list's nodes and weights. Every line and column is accounted for, or it is refused."""
 
+import ast
 import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from s2learn.io.tables import HEAD, Table, as_ids, folded
+from s2learn.io.cells import MISSING
+from s2learn.io.edge_columns import FEWEST_ROWS, end_columns
+from s2learn.io.edge_rows import edge_rows, text_table, without_comments
+from s2learn.io.files import ending, read_text
+from s2learn.io.numbers import as_ids, is_number, number, numbers, whole
+from s2learn.io.tables import Table, folded, is_workbook, read_table
 
-END_COLUMNS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2")]
-ROW_NUMBER_COLUMNS = ("", "index", "unnamed: 0")  # as pandas saves and restores its index
-COMMENT = re.compile(r"^[ \t]*[#%].*|[ \t]+#[ \t][^\"\n,;]*$", re.MULTILINE)
-HEADER_WORD = re.compile(
-    r"(node|vertex|id|user|name|from|to|source|target|src|dst|head|tail|start|end|parent|child"
-    r"|origin|destination|citing|cited)([ _]?(id|node|name))?[ _]?[12abuv]?"
-)
+PICK = "pick the nodes with source and target"
+EARLIEST_TIME = 10**8  # in seconds since 1970, which is 1973
+OTHER_FORMATS = 'or say format="adjlist" or format="matrix"'
+WITH_ATTRIBUTES = re.compile(r"(.*?)([ \t,;|])(\{(?:['\"].*)?\})\s*")
 
 
-def parse_edge_list(text: str, weight: str | None, header: bool | None) -> Any:
-    """A DataFrame of `source`, `target` and perhaps `weight`."""
-    table = _body(
-        Table.parse(COMMENT.sub("", text) if "#" in text or "%" in text else text), header
-    )
-    cells = table.cells
-    names = [folded(str(name)) for name in cells.columns]
-    ends = cells.iloc[:, end_columns(names)]
-    if ends.empty:
+@dataclass(frozen=True)
+class EdgeOptions:
+    source: str | int | None = None
+    target: str | int | None = None
+    weight: str | int | None = "weight"
+    header: bool | None = None
+
+
+def read_edge_list(path: Path, options: EdgeOptions) -> tuple[Any, str]:
+    """A DataFrame of `source`, `target` and perhaps `weight`, and how the file was understood."""
+    text, header = "", options.header
+    if is_workbook(path):
+        table = read_table(path)
+    else:
+        text = read_text(path)
+        first = re.search(r"\S.*", without_comments(text[: 2**20]))
+        if first and WITH_ATTRIBUTES.fullmatch(first[0]):
+            return _networkx_edges(text, options.weight)
+        if isinstance(options.source, str):
+            header = True if header is None else header
+        table, header = text_table(text, header, ending(path) == ".csv")
+    if options.source is None and options.header is None:
+        _check_not_a_matrix(table.cells)
+    body = edge_rows(table, header)
+    if body.cells.empty:
         raise ValueError("it has no edges")
-    lacking = (ends == "").any(axis=1)
-    if lacking.any():
-        raise ValueError(f"row {lacking.idxmax()}: an edge needs two nodes")
+    ends, weight = _columns(body, options)
+    # KONECT numbers the two sides of a bipartite graph separately.
+    edges = _edges(body, ends, weight, sides=re.match(r"%\s*bip\b", text) is not None)
+    return edges, _account(table, body, ends, weight)
 
-    places, texts = pd.factorize(ends.to_numpy().ravel())
-    dropped = re.search(r"^[#%][^\s#%].*", text, re.M) if "#" in text or "%" in text else None
-    if dropped and re.search(r"^(?![#%] )[^\n]*[^\s#%][,;\t ]\"?[#%]\w", text, re.M):
-        raise ValueError(f"{dropped[0]!r} could be a comment or an edge; put such ids in quotes")
-    ids = as_ids(texts)[places]
+
+def _columns(table: Table, options: EdgeOptions) -> tuple[list[int], int | None]:
+    cells = table.cells
+    named, width = isinstance(cells.columns[0], str), cells.shape[1]
+    if named and not isinstance(options.source, int):
+        table.check_width(f"put an id that holds the separator in quotes, or {PICK} by position")
+    weight = None
+    if options.weight == "weight":
+        weight = table.place_of("weight")
+    elif options.weight is not None:
+        weight = _place(table, options.weight)
+
+    if options.source is not None and options.target is not None:
+        ends = [_place(table, options.source), _place(table, options.target)]
+        if len({*ends, weight}) < 3:
+            raise ValueError("source, target and weight must be different columns")
+    elif named:
+        ends = end_columns(cells, weight, PICK)
+    else:
+        ends = [0, 1]
+    if not named:
+        _check_even(cells)
+    if not named and options.source is None:
+        _check_unnamed(cells, options.weight)
+    if not named and width == 3 and ends == [0, 1] and options.weight == "weight":
+        weight = 2
+    return ends, weight
+
+
+def _place(table: Table, column: str | int) -> int:
+    """By name or, failing that, by position from 0."""
+    place = table.place_of(column) if isinstance(column, str) else None
+    if place is None and str(column).isdecimal() and int(column) < table.cells.shape[1]:
+        place = int(column)
+    if place is None:
+        listed = ", ".join(map(repr, table.cells.columns[:20]))
+        raise ValueError(f"there is no column named {column!r}; the columns are {listed}")
+    return place
+
+
+def _check_even(cells: Any) -> None:
+    counts = (cells.to_numpy() != "").sum(axis=1)
+    if len(odd := np.flatnonzero(counts != counts[0])):
+        raise ValueError(
+            f"row {cells.index[odd[0]]} has {counts[odd[0]]} cells, and row {cells.index[0]} has "
+            f"{counts[0]}; put an id that holds the separator in quotes or, if each row is a node "
+            'and its neighbours, say format="adjlist"'
+        )
+
+
+def _check_unnamed(cells: Any, weight: str | int | None) -> None:
+    """Without names, the only columns that explain themselves are two nodes and a weight."""
+    if cells.shape[1] < 3 or weight not in ("weight", None):
+        return
+    if cells.shape[1] > 3:
+        raise ValueError(
+            f"it has {cells.shape[1]} columns and no header; {PICK} (and weight), {OTHER_FORMATS}"
+        )
+    first, middle, last = (numbers(cells[place].to_numpy()) for place in range(3))
+    for row in cells.index[np.isnan(last)]:
+        raise ValueError(
+            f"row {row}: the third column is {cells[2][row]!r}, which is no weight; "
+            f"if it is a node, or is to be ignored, {PICK}"
+        )
+    if np.isnan(middle).all() and not np.isnan(first).any():
+        raise ValueError(f"the middle column could be nodes or their relations; {PICK}")
+    if len(cells) < FEWEST_ROWS or (last % 1).any():
+        return
+    counts_rows = first[0] in (0, 1) and (np.diff(first) == 1).all()
+    path = np.mean(middle == first + 1) > 0.5
+    apart = np.ptp(first) > 0 and not np.isin(first, middle).any()
+    if ((counts_rows and not path) or apart) and np.isin(last, middle).mean() > 0.5:
+        raise ValueError(f"the first column could be nodes, or number the rows; {PICK}")
+    if weight and last.min() > EARLIEST_TIME and last.max() < 3 * last.min():
+        raise ValueError("the third column could be weights or times; say weight=2 or weight=None")
+
+
+def _check_not_a_matrix(cells: Any) -> None:
+    """A small matrix is also a valid list of edges."""
+    if cells.shape[0] != cells.shape[1] or len(cells) < 2:
+        return
+    texts = cells.to_numpy()
+    labelled = not is_number(texts[0, 0]) and texts[0, 1:].tolist() == texts[1:, 0].tolist()
+    values = np.vectorize(number, otypes=[float])(
+        np.where(texts == "", "0", texts)[1:, 1:] if labelled else texts
+    )
+    one_edge_either_way = not labelled and values.tolist() == [[0, 1], [1, 0]]
+    if np.isnan(values).any() or one_edge_either_way:
+        return
+    diagonal = set(values.diagonal())
+    symmetric = len(values) > 2 and len(diagonal) == 1 and (values == values.T).all()
+    if labelled or diagonal == {0} or symmetric or (len(values) > 2 and set(values.flat) <= {0, 1}):
+        raise ValueError(
+            'it could be an adjacency matrix; say format="matrix" or, if it lists edges, '
+            "header=True or header=False"
+        )
+
+
+def _edges(table: Table, ends: list[int], weight: int | None, *, sides: bool = False) -> Any:
+    texts = table.cells.iloc[:, ends]
+    if (lacking := (texts.to_numpy() == "").any(axis=1)).any():
+        raise ValueError(f"row {texts.index[lacking][0]}: an edge needs two nodes")
+    written = np.array(["left ", "right "], object) + texts if sides else texts
+    ids = as_ids(written.to_numpy().ravel())
+    if ids.dtype == object:
+        _check_text_ids(list(map(str, pd.unique(ids))), texts)
     edges = pd.DataFrame({"source": ids[::2], "target": ids[1::2]}, dtype=ids.dtype)
-    if weight is not None and (column := _weight_column(table, weight)) is not None:
+    if weight is not None:
+        column = table.cells.iloc[:, weight].rename("the weight")
         edges["weight"] = weights = table.numbers(column)
         if (weights < 0).any():
             raise ValueError(f"row {column.index[weights < 0][0]}: the weight is negative")
     return edges
 
 
-def end_columns(names: list[str]) -> list[int]:
-    stems = [re.sub(r"[ _]?(id|node|name)$", "", name) for name in names]
-    for pair in END_COLUMNS:
-        for forms in (names, stems):
-            if set(pair) <= set(forms):
-                return [forms.index(name) for name in pair]
-    others = [column for column, name in enumerate(names) if name != "weight"]
-    if len(others) > 2 and names[0] in ROW_NUMBER_COLUMNS:
-        del others[0]
-    if len(others) < 2:
-        raise ValueError("a table of edges needs two columns of nodes, such as source and target")
-    return others[:2]
+def _check_text_ids(ids: list[str], ends: Any) -> None:
+    if broken := [node for node in ids if "\n" in node]:
+        raise ValueError(f"the id {broken[0]!r:.60} spans lines; is a quotation mark not closed?")
+    words = [node for node in ids if whole(node) is None]
+    if len(ids) > FEWEST_ROWS and len(words) == 1 and MISSING.fullmatch(folded(words[0])):
+        row = (ends == words[0]).any(axis=1).idxmax()
+        raise ValueError(f"row {row}: an edge needs two nodes, and {words[0]} marks a missing one")
+    unnamed = not isinstance(ends.columns[0], str)
+    if unnamed and all(map(is_number, words)) and (numbers(words) % 1).any():
+        raise ValueError("its nodes would be fractions; if they are, head them source and target")
 
 
-def _weight_column(table: Table, weight: str) -> Any:
-    column = table.column(weight)
-    if column is None and weight != "weight":
-        raise ValueError(f"there is no column named {weight!r}")
-    if list(table.cells.columns) == [0, 1, 2]:
-        return table.cells[2].rename("the third column, a weight unless they are ignored,")
-    return column
+def _account(table: Table, body: Table, ends: list[int], weight: int | None) -> str:
+    names = [repr(x) if isinstance(x, str) else f"column {x}" for x in body.cells.columns]
+    said = f"edges from {names[ends[0]]} to {names[ends[1]]}, "
+    said += "without weights" if weight is None else f"weighted by {names[weight]}"
+    if ignored := [name for i, name in enumerate(names) if i not in (*ends, weight)]:
+        said += f", ignoring {', '.join(ignored[:20])}"
+    above = len(table.cells.loc[: body.cells.index[0] - 1])
+    return f"{said}; {len(body.cells):,} rows" + f" below {above} of title or header" * (above > 0)
 
 
-def _body(table: Table, header: bool | None) -> Table:
-    """The rows of edges, without any title. Columns are named by the header, or numbered."""
-    if header is not False and (row := _row_of_known_names(table)) is not None:
-        return table.under_header(row)
-    cells = _without_title(table)
-    # Text above rows of numbers is a title or a header, and the last line of it is the header.
-    numeric = cells[:HEAD].iloc[:, :2].map(_is_number)
-    words = int(numeric.any(axis=1).to_numpy().argmax())
-    if header is None and words and numeric[words:].all(axis=None):
-        cells, header = cells[words - 1 :], True
-    cells = cells.loc[:, (cells != "").any()]
-    table = Table(cells.set_axis(range(cells.shape[1]), axis=1), table.separator)
-    named = _has_header(cells) if header is None else header
-    return table.under_header(cells.index[0]) if named else table
+def _networkx_edges(text: str, weight: str | int | None) -> tuple[Any, str]:
+    """Lines of two nodes and a dict, as `write_edgelist` saves them."""
+    rows: list[list[str]] = []
+    weight_in = cache(lambda attributes: _attribute(attributes, weight))
+    for row, line in enumerate(text.split("\n"), 1):
+        if parts := WITH_ATTRIBUTES.fullmatch(line):
+            ends = parts[1].split(parts[2].strip(" ") or None)
+            try:
+                rows.append([*ends, weight_in(parts[3])])
+            except (SyntaxError, ValueError, RecursionError, MemoryError):
+                raise ValueError(
+                    f"row {row}: {parts[3]:.60} is not a dict of plain values"
+                ) from None
+            if len(ends) != 2:
+                raise ValueError(f"row {row}: an id holds the separator; save the graph as GraphML")
+        elif without_comments(line).strip():
+            raise ValueError(f"row {row} is not two nodes and a dict, as the first is")
+        else:
+            rows.append([])
+    weighted = any(row[2] for row in rows if row)
+    if not weighted and weight not in (None, "weight"):
+        raise ValueError(f"no edge of the graph has the attribute {weight!r}")
+    table = Table.from_rows([[*row[:2], row[2] or "1"] if row else row for row in rows])
+    said = f"weighted by {weight!r}" if weighted else "without weights"
+    return _edges(table, [0, 1], 2), f"an edge list from NetworkX, {said}"
 
 
-def _row_of_known_names(table: Table) -> int | None:
-    head = table.cells[:HEAD].map(folded)
-    for number, row in head.iterrows():
-        for pair in END_COLUMNS:
-            if set(pair) <= set(row):
-                # "from" and "to" may be words in a graph of words, and "node1" a node.
-                lone = not head.drop(number).isin(pair).any(axis=None)
-                leading = number == head.index[0] or table.separator != " "
-                if "source" in pair or (lone and leading):
-                    return int(number)
-    return None
-
-
-def _without_title(table: Table) -> Any:
-    """Drop leading rows of one cell or, where spaces separate, of words that fit no row."""
-    head = table.cells[:HEAD]
-    counts = (head != "").sum(axis=1)
-    titles = counts < 2
-    if table.separator == " ":
-        # Among words, only an empty row below it tells a title from an edge.
-        numeric = head.iloc[:, 0].map(_is_number)
-        set_apart = ~(head.index + 1).isin(head.index) & (head.index < head.index[-1])
-        usual = counts[len(counts) // 2 :].mode().max()
-        titles |= (counts != usual) & ~numeric & (set_apart | numeric.iloc[-1])
-    if titles.all():
-        raise ValueError("it has no rows of two nodes")
-    return table.cells.loc[titles.idxmin() :]
-
-
-def _has_header(cells: Any) -> bool:
-    first, rest = cells.iloc[0], cells[1:]
-    ends = first.iloc[:2].tolist()
-    if rest.empty or any(map(_is_number, ends)) or rest.iloc[:, :2].isin(ends).any(axis=None):
-        return False
-    heads_numbers = (
-        len(first) > 2
-        and first.iloc[2]
-        and not _is_number(first.iloc[2])
-        and _is_number(rest.iloc[0, 2])
-    )
-    named = all(HEADER_WORD.fullmatch(folded(name)) for name in ends)
-    return bool(heads_numbers or named or "weight" in map(folded, first))
-
-
-def _is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell) is not None
+def _attribute(attributes: str, name: str | int | None) -> str:
+    """Its value as text, or none. The dict is only parsed, since it may name any class."""
+    parsed = ast.parse(attributes, mode="eval").body
+    if not isinstance(parsed, ast.Dict):
+        raise ValueError
+    for key, value in zip(parsed.keys, parsed.values, strict=True):
+        if name is not None and isinstance(key, ast.Constant) and key.value == name:
+            wrapped = isinstance(value, ast.Call) and len(value.args) == 1  # as np.float64(2.5) is
+            found = ast.literal_eval(value.args[0] if wrapped else value)  # type: ignore[attr-defined]
+            return str(int(found) if isinstance(found, bool) else found)
+    return ""

@@ -1,47 +1,36 @@
-"""Text tables as people and spreadsheets save them. Every cell is read as text."""
+"""Tables as people and spreadsheets save them. Every cell is read as text, even in a workbook."""
 
-import csv
-import io
-import re
+import gzip
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from s2learn._checks import check_memory
 from s2learn._types import Floats
+from s2learn.io.files import ending, is_gzipped, read_bytes, read_text
+from s2learn.io.numbers import THOUSANDS, decimal_marks, numbers
+from s2learn.io.text import (
+    HEAD,
+    SEPARATORS,
+    Rows,
+    head_of,
+    likeliest_separator,
+    split,
+    split_loosely,
+    to_csv,
+    unescaped,
+)
+from s2learn.io.workbook import Choices, read_tabs, to_workbook
 
-SEPARATORS = ("\t", ";", ",", "|", " ")
-HEAD = 200  # lines in which a table must show its separator and header
-PLAIN_INTEGER = r"0|-?[1-9][0-9]*"
-FORMULA = re.compile(r"'*[=+\-@\t\r]")  # how a cell begins if a spreadsheet might run it
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name in front of any complaint about its contents."""
-    try:
-        yield
-    except UnicodeDecodeError:
-        raise ValueError(f'{path}: it is not UTF-8 text; save it as "CSV UTF-8"') from None
-    except OSError:
-        raise
-    except (ValueError, csv.Error) as error:
-        cause = re.sub(
-            r".*EOF inside string starting at (row \d+)",
-            r"\1: a quotation mark is not closed",
-            str(error),
-        )
-        raise ValueError(f"{path}: {cause.strip()}") from None
-
-
-def read_text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig")
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 
 
 @dataclass
@@ -49,42 +38,36 @@ class Table:
     """The rows that are not blank, indexed by their number in the file."""
 
     cells: Any  # a DataFrame of stripped text
-    separator: str
+    separator: str  # empty, unless it came from text
 
     @classmethod
     def parse(cls, text: str, separator: str | None = None) -> "Table":
-        text = re.sub(r"\Asep=.\n", "\n", unicodedata.normalize("NFC", text).replace("\0", ""))
-        head = _head(text)
-        separator = separator or _likeliest_separator(head)
-        width = max(map(len, split_lines(head, separator)), default=0)
-        if not text.strip():
+        separator = separator or likeliest_separator(text)
+        return cls.from_rows(split(text, separator), separator)
+
+    @classmethod
+    def from_rows(cls, rows: Rows, separator: str = "") -> "Table":
+        index = [number for number, row in enumerate(rows, 1) if row]
+        width = max(map(len, rows), default=0)
+        check_memory(2 * len(index) * width, f"a table of {len(index):,} rows by {width:,}")
+        padded = (
+            row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows if row
+        )
+        flat = np.fromiter(chain.from_iterable(padded), object, len(index) * width)
+        places, distinct = pd.factorize(flat)
+        texts = np.fromiter(map(_as_text, distinct), object, len(distinct))
+        filled = (texts != "")[places].reshape(len(index), width)
+        if not filled.any():
             raise ValueError("it is empty")
-        # A first row of full width stops pandas from taking its size from a title.
-        cells = pd.read_csv(
-            io.StringIO(separator.join("_" * width) + "\n" + text),
-            sep=r"\s+" if separator == " " else separator,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            on_bad_lines="error",
-        )[1:]
-        _check_quotes(text, cells, separator)
-        cells = cells.apply(lambda column: column.str.strip())
-        filled = cells != ""
-        return cls(cells.loc[filled.any(axis=1), filled.any()], separator)
+        cells = pd.DataFrame(texts[places].reshape(filled.shape), index, dtype=object)
+        return cls(cells.loc[filled.any(axis=1), filled.any(axis=0)], separator)
 
     @classmethod
     def from_frame(cls, frame: Any) -> "Table":
         """A DataFrame's cells as text, with missing values blank."""
-        texts = (
-            frame.astype(object)
-            .map(_as_text)
-            .astype(object)
-            .set_axis(list(map(str, frame.columns)), axis=1)
-        )
-        return cls(texts, frame.attrs.get("separator", ""))
+        texts = frame.astype(object).map(_as_text).astype(object)
+        names = list(map(str, frame.columns))
+        return cls(texts.set_axis(names, axis=1), frame.attrs.get("separator", ""))
 
     def to_frame(self) -> Any:
         """The cells. Their separator goes with them, as it says what a comma in a number means."""
@@ -96,36 +79,55 @@ class Table:
         return Table(self.cells[chosen], self.separator)
 
     def under_header(self, row: int) -> "Table":
-        """The rows below this one, with its cells as their column names."""
-        body = self.cells.loc[row + 1 :].set_axis(self.cells.loc[row].tolist(), axis=1)
-        return Table(body, self.separator)
+        """The rows below this one, with its cells as their column names, and without its copies."""
+        header, body = self.cells.loc[row], self.cells.loc[row + 1 :]
+        body = body[(body.to_numpy() != header.to_numpy()).any(axis=1)]
+        return Table(body.set_axis(list(map(unescaped, header)), axis=1), self.separator)
 
     def column(self, name: str) -> Any:
         """The column with this name, in any letter case if need be, or None."""
+        place = self.place_of(name)
+        return None if place is None else self.cells.iloc[:, place].rename(name)
+
+    def place_of(self, name: str) -> int | None:
         names = list(self.cells.columns)
         found = [i for i, other in enumerate(names) if other == name]
         found = found or [i for i, other in enumerate(names) if folded(str(other)) == folded(name)]
         if len(found) > 1:
             raise ValueError(f"there are {len(found)} columns named {name!r}")
-        return self.cells.iloc[:, found[0]].rename(name) if found else None
+        return found[0] if found else None
+
+    def check_width(self, advice: str) -> None:
+        """Refuse a cell beyond the last column that has a name."""
+        named = np.flatnonzero(self.cells.columns != "")
+        beyond = (self.cells.iloc[:, named[-1] + 1 :] != "").any(axis=1)
+        if beyond.any():
+            raise ValueError(f"row {beyond.idxmax()} has more cells than the header; {advice}")
 
     def numbers(self, column: Any) -> Floats:
         """A column's numbers, written with decimal points or decimal commas."""
-        commas, text = column.str.contains(",", regex=False), column
-        if commas.any():
-            thousands = column[commas].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all()
-            if (thousands and self.separator != ";") or column.str.contains(".", regex=False).any():
-                raise ValueError(
-                    f"row {commas.idxmax()}: the comma in {column[commas].iloc[0]!r} could mark "
-                    "decimals or thousands; write numbers without thousands marks"
-                )
-            text = column.str.replace(",", ".")
-        bad = ~np.isfinite(pd.to_numeric(text, errors="coerce").to_numpy(dtype=float))
-        if bad.any():
-            row, value = column.index[bad][0], column[bad].iloc[0]
-            raise ValueError(f"row {row}: {column.name} is {value!r}, which is not a number")
-        # Python's own conversion, unlike the one above, gives back every digit.
-        return np.array([float(cell) for cell in text])
+        places, distinct = pd.factorize(column.to_numpy())
+
+        def fault(text: str, cause: str) -> ValueError:
+            return ValueError(f"row {(column == text).idxmax()}: {cause}")
+
+        values = numbers(distinct)
+        for text in distinct[~np.isfinite(values)]:
+            raise fault(text, f"{column.name} is {text!r}, which is not a number")
+        if unsure := list(filter(THOUSANDS.fullmatch, distinct)):
+            marks = decimal_marks(distinct) or self._decimal_marks
+            for text in unsure:
+                if marks != {text[-4]} and (marks or (text[-4] == "," and self.separator != ";")):
+                    raise fault(
+                        text,
+                        f"the {text[-4]!r} in {text!r} could mark decimals or thousands; "
+                        "write numbers without thousands marks",
+                    )
+        return np.asarray(values[places])
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        return decimal_marks(pd.unique(self.cells.to_numpy().ravel()))
 
 
 def _as_text(cell: Any) -> str:
@@ -134,9 +136,25 @@ def _as_text(cell: Any) -> str:
     return unicodedata.normalize("NFC", cell).strip()
 
 
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def is_workbook(path: Path) -> bool:
+    if ending(path) in OTHER_SPREADSHEETS:
+        raise ValueError(f"{ending(path)} files are not supported; use .xlsx or .csv")
+    return ending(path) in WORKBOOKS
+
+
+def read_table(path: Path) -> Table:
+    """A file's one table, with its columns numbered."""
+    if not is_workbook(path):
+        return Table.parse(read_text(path))
+    return _only_tab(read_tabs(read_bytes(path)))
+
+
 def read_with_header(path: Path, wanted: list[str], any_of: list[str]) -> Table:
     """The table under the first row that has all of the names `wanted`, and one of `any_of`."""
-    text = read_text(path)
 
     def holds(row: Any, names: list[str]) -> list[bool]:
         cells = {folded(unescaped(cell)) for cell in row}
@@ -145,76 +163,36 @@ def read_with_header(path: Path, wanted: list[str], any_of: list[str]) -> Table:
     def is_header(row: Any) -> bool:
         return all(holds(row, wanted)) and any(holds(row, any_of))
 
-    head = {separator: split_lines(_head(text), separator) for separator in SEPARATORS}
-    for separator, rows in head.items():
-        if any(map(is_header, rows)):
-            table = Table.parse(text, separator)
-            for number, row in table.cells[:HEAD].iterrows():
-                if is_header(row):
-                    table.cells.loc[number] = row.map(unescaped)
-                    return table.under_header(number)
-    if not text.strip():
+    # The ways to read it are its tabs, or its text with each separator.
+    if workbook := is_workbook(path):
+        ways: Mapping[str, Rows] = read_tabs(read_bytes(path))
+    else:
+        text = read_text(path)
+        ways = {separator: split_loosely(head_of(text), separator) for separator in SEPARATORS}
+    if headed := {way: rows for way, rows in ways.items() if any(map(is_header, rows[:HEAD]))}:
+        table = _only_tab(headed) if workbook else Table.parse(text, next(iter(headed)))
+        for row, cells in table.cells[:HEAD].iterrows():
+            if is_header(cells):
+                return table.under_header(row)
+    if not any(ways.values()):
         raise ValueError("it is empty")
-    found = any(all(holds(row, wanted)) for rows in head.values() for row in rows)
+    found = any(all(holds(row, wanted)) for rows in ways.values() for row in rows[:HEAD])
     raise ValueError(
         f"there is no column named {' or '.join(map(repr, any_of if found else wanted))}"
     )
 
 
-def _head(text: str) -> list[str]:
-    return text.lstrip("\n").split("\n", HEAD)[:HEAD]
+def _only_tab(tabs: Mapping[str, Rows]) -> Table:
+    if len(tabs) > 1:
+        names = ", ".join(map(repr, tabs))
+        raise ValueError(f"the table could be on any of the tabs {names}; hide the others")
+    return Table.from_rows(next(iter(tabs.values()), []))
 
 
-def _check_quotes(text: str, cells: Any, separator: str) -> None:
-    """A lone quotation mark makes one cell of all the rows up to the next."""
-    if '"' not in text:
-        return
-    swallowed = re.compile(rf"\n(?:[^\n{separator}]*[{separator}]){{{max(cells.shape[1] - 1, 1)}}}")
-    rows = cells.apply(lambda column: column.str.contains(swallowed)).any(axis=1)
-    if rows.any():
-        raise ValueError(f"row {rows.idxmax()}: a quotation mark is not closed")
-
-
-def split_lines(lines: list[str], separator: str) -> list[list[str]]:
-    lines = [" ".join(line.split()) for line in lines] if separator == " " else lines
-    return [row for row in csv.reader(lines, delimiter=separator, skipinitialspace=True) if row]
-
-
-def _likeliest_separator(lines: list[str]) -> str:
-    """The one that cuts the most lines into one number of cells. Spaces are the last resort."""
-
-    def agreement(separator: str) -> float:
-        widths = Counter(len(row) for row in split_lines(lines, separator) if len(row) > 1)
-        return max(widths.values(), default=0) * (0.6 if separator == " " else 1)
-
-    return max(SEPARATORS, key=agreement)
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).strip().casefold()
-
-
-def as_ids(texts: Any) -> Any:
-    """Integers if every text is one written plainly, and otherwise the texts as they are."""
-    ids = pd.Series(texts, dtype=object)
-    return ids.map(int).to_numpy() if ids.str.fullmatch(PLAIN_INTEGER).all() else ids.to_numpy()
-
-
-def escaped(value: Any) -> Any:
-    """An apostrophe in front keeps a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
-
-
-def unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
-
-
-def to_csv(table: Any) -> bytes:
-    text = (
-        table.astype(object)
-        .map(escaped)
-        .rename(columns=escaped)
-        .to_csv(index=False, lineterminator="\n")
-    )
-    # Excel reads accents rightly only after a byte-order mark, which trips some other programs.
-    return bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+def to_bytes(table: Any, path: Path, choices: Choices | None = None) -> bytes:
+    """A DataFrame in the form that this file's ending calls for."""
+    if is_workbook(path):
+        content = to_workbook(table, choices)
+    else:
+        content = to_csv(table, "\t" if ending(path) == ".tsv" else ",")
+    return gzip.compress(content) if is_gzipped(path) else content

@@ -21,7 +21,10 @@ from s2learn.campaign.parts import Method, Space
 from s2learn.campaign.run.calls import Oracle
 from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
 from s2learn.campaign.run.parallel import ParallelRun
-from s2learn.io.tables import naming, read_with_header, to_csv
+from s2learn.io.cells import SKIP
+from s2learn.io.files import naming
+from s2learn.io.tables import read_with_header, to_bytes
+from s2learn.io.workbook import Choices
 from s2learn.learners.audit import Audit, audit_of
 from s2learn.learners.estimator import Estimator
 from s2learn.learners.notes import with_notes
@@ -259,22 +262,26 @@ class ActiveClassifier(Estimator):
             return FilledSheet(self._campaign, self._columns, frame).tell()
 
     def ask_file(self, path: FilePath, n: int | None = 1, *, audit: bool = False) -> int:
-        """Write `ask_table(n)` to a new CSV file, and return the number of rows."""
+        """Write `ask_table(n)` to a new CSV or .xlsx file, and return the number of rows."""
         path = Path(path)
         if path.exists():
             raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
         sheet = self.ask_table(n if n is None else whole_number(n, "n", 1), audit=audit)
         try:
             if len(sheet) or n is None:
+                closed = self._campaign.state.settings["classes"] is not None
+                choices = Choices("label", [*sorted(self._campaign.known_labels()), SKIP], closed)
+                with naming(path):
+                    content = to_bytes(sheet, path, choices)
                 with path.open("xb") as file:
-                    file.write(to_csv(sheet))
+                    file.write(content)
         except BaseException:
             self._campaign.give_back(sheet["id"].tolist() if n else [])
             raise
         return len(sheet)
 
     def tell_file(self, path: FilePath) -> Receipt:
-        """`tell_table` for a CSV file."""
+        """`tell_table` for a CSV or .xlsx file."""
         names = self._space.columns(self._space.no_items())
         with naming(Path(path)):
             return self.tell_table(
@@ -282,7 +289,7 @@ class ActiveClassifier(Estimator):
             )
 
     def read_file(self, path: FilePath) -> Any:
-        """The points or nodes that a CSV file lists, in the form that `ask` returns."""
+        """The points or nodes that a CSV or .xlsx file lists, in the form that `ask` returns."""
         none = self._space.no_items()
         with naming(Path(path)):
             table = read_with_header(Path(path), [], list(self._space.columns(none)))

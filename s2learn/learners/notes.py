@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from s2learn.campaign.events import Notes
-from s2learn.io.tables import Table, folded, unescaped
+from s2learn.io.numbers import number
+from s2learn.io.tables import Table, folded
+from s2learn.io.text import unescaped
 
 UNNAMED = re.compile(r"|unnamed: \d+")  # as pandas saves and restores its row numbers
 
 
 def note_columns(table: Table, own: list[str]) -> list[int]:
-    """The places of the named columns that are not among a sheet's `own`."""
+    """The places of the columns that are not among a sheet's `own`, nor its row numbers."""
     taken = set(map(folded, own))
-    names = map(folded, table.cells.columns)
-    return [i for i, name in enumerate(names) if name not in taken and not UNNAMED.fullmatch(name)]
+    names = list(map(folded, table.cells.columns))
+    first = next(i for i, name in enumerate(names) if not UNNAMED.fullmatch(name))
+    return [i for i, name in enumerate(names) if name not in taken and i >= first]
 
 
 def notes_in(frame: pd.DataFrame, places: list[int], earlier: Iterable[Notes]) -> list[Notes]:
@@ -27,7 +30,7 @@ def notes_in(frame: pd.DataFrame, places: list[int], earlier: Iterable[Notes]) -
     known = {name for notes in earlier for name in notes} if places else set()
     spellings, used = {folded(name): name for name in sorted(known)}, set()
     for place in places:
-        name = base = str(frame.columns[place]).strip()
+        name = base = str(frame.columns[place]).strip() or "note"
         for copy in range(2, len(places) + 1):
             name = f"{base} {copy}" if folded(name) in used else name
         used.add(folded(name))
@@ -47,11 +50,8 @@ def _plain(cell: Any) -> bool | int | float | str:
 
 def differ(first: Any, second: Any) -> bool:
     """A note from a file is text, and the same note from a DataFrame may be a number."""
-    a, b = (folded(str(note)).replace(",", ".") for note in (first, second))
-    try:
-        return a != b and float(a) != float(b)
-    except ValueError:
-        return True
+    a, b = folded(str(first)), folded(str(second))
+    return a != b and number(a) != number(b)
 
 
 def with_notes(table: pd.DataFrame, notes: list[Notes]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Asks as a table, and a filled table as answers."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -12,9 +13,12 @@ from s2learn._types import Array, Floats
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.events import UNASKED, Event, Noted, Withdrawn
 from s2learn.campaign.matching import EarlierCalls, keys_of, originals_of
-from s2learn.io.cells import SKIP, LabelReader
+from s2learn.io.cells import SKIP, LabelReader, one_slip_apart
+from s2learn.io.numbers import is_number
 from s2learn.io.tables import Table, folded
 from s2learn.learners.notes import differ, note_columns, notes_in
+
+MAX_COMPARED = 200  # new classes that are checked for slips, each against all the others
 
 
 class ItemColumns(Protocol):
@@ -45,6 +49,8 @@ class Receipt:
         The known rows that had no id. They repeat the whole of an earlier table or call.
     repeated
         The added rows that had no id and equal an earlier answer. They count as new measurements.
+    lookalikes
+        Each new class that is one slip of the keyboard from another class, with that class.
     restored
         The added rows whose ids had been forgotten.
     renoted
@@ -58,6 +64,7 @@ class Receipt:
     new_classes: list[Label] = field(default_factory=list)
     skipped: int = 0
     repeated: int = 0
+    lookalikes: dict[Label, Label] = field(default_factory=dict)
     restored: int = 0
     renoted: int = 0
 
@@ -82,6 +89,11 @@ class Receipt:
             lines.append(f"{self.renoted} of those known replaced an earlier note")
         if self.new_classes:
             lines.append(f"new classes: {', '.join(map(repr, self.new_classes))}")
+        for new, old in self.lookalikes.items():
+            lines.append(
+                f"WARNING: the new class {new!r} is one slip from {old!r}. To correct it, change "
+                "the sheet and tell it again; a row without an id must be forgotten first."
+            )
         return "\n".join(lines)
 
 
@@ -171,6 +183,8 @@ class FilledSheet:
         campaign.commit(*events)
         receipt.added, receipt.known = len(fresh) - len(replaced), len(known)
         receipt.new_classes = [label for label in state.classes.labels if label not in before]
+        if receipt.new_classes and state.settings["classes"] is None:
+            receipt.lookalikes = _lookalikes(before, receipt.new_classes, labels)
         return receipt
 
     def _first_row_of_each_id(self) -> dict[int, int]:
@@ -255,6 +269,16 @@ class FilledSheet:
         return [Noted(list(new), list(new.values()))] if new else []
 
 
+def _lookalikes(old: list[Label], new: list[Label], told: list[Any]) -> dict[Label, Label]:
+    """Among new classes, the rarer spelling is taken for the slip."""
+    known, found = list(old), {}
+    for label in sorted(new, key=Counter(told).__getitem__, reverse=True)[:MAX_COMPARED]:
+        if near := next((other for other in known if one_slip_apart(label, other)), None):
+            found[label] = near
+        known.append(label)
+    return found
+
+
 def _shown(label: Label | None) -> str:
     return SKIP if label is None else repr(label)
 
@@ -268,10 +292,11 @@ def _check_label_column(table: Table) -> None:
     place = names.index("label")
     if names[place + 1 : place + 2] == [""]:
         labels, beside = table.cells.iloc[:, place], table.cells.iloc[:, place + 1]
-        split_number = labels.str.isdigit() & beside.str.isdigit() & (table.separator == ",")
+        split_number = labels.str.isdigit() & (beside != "") & (table.separator == ",")
         if (stray := (beside != "") & (labels == "").all() | split_number).any():
             raise ValueError(
-                f"row {stray.idxmax()}: {beside[stray].iloc[0]!r} is beside the label column"
+                f"row {stray.idxmax()}: {beside[stray].iloc[0]!r} is beside the label column; "
+                "if it is a note, give its column a name"
             )
 
 
@@ -282,7 +307,7 @@ def _check_not_foreign(table: Table, required: list[str], further: list[int]) ->
     start, end = sorted([names.index("id"), names.index("label")])
     for place in further if missing else ():
         cells = table.cells.iloc[:, place]
-        numeric = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").notna().all()
+        numeric = cells.map(is_number).all()
         if numeric or start < place < end or names[place] == "node":
             raise ValueError(
                 f"it has a column {table.cells.columns[place]!r} and none named {missing[0]!r}, so "

@@ -92,6 +92,29 @@ def test_ask_says_which_rows_are_repeats():
     assert said.endswith(f"afresh): id {second['id'][second['n'] == first['n'][0]].item()}\n")
 
 
+def test_new_says_what_it_understood_of_a_graph():
+    Path("pairs.csv").write_text("pair,left,right,score\n7,1,2,0.5\n8,2,3,2\n")
+    assert "with --source and --target" in failure("new run.db --graph pairs.csv")
+    said = command("new run.db --graph pairs.csv --source left --target 2 --weight score")
+    assert "from 'left' to 'right', weighted by 'score', ignoring 'pair'" in said
+    assert "joins 1 and 2 with weight 0.5" in said
+    assert "3 nodes and 2 edges" in said
+
+
+def test_every_table_can_be_a_workbook():
+    command("new run.db --axis x=0:1 --classes 0.5,NA")
+    command("ask run.db -n 4 -o asks.xlsx")
+    sheet = pd.read_excel("asks.xlsx").assign(label=[0.5, "NA", "skip", 0.5], ok=True)
+    sheet.to_excel("asks.xlsx", index=False)
+    assert "4 added" in command("tell run.db asks.xlsx")
+    for _ in range(2):
+        command("status run.db --history history.xlsx")
+        command("predict run.db --points history.xlsx -o map.xlsx")
+    assert "4 already known" in command("tell run.db history.xlsx")
+    assert pd.read_excel("map.xlsx", dtype=str)["prediction"][0] == "0.5"
+    assert "may hold answers" in failure("predict run.db -o asks.xlsx")
+
+
 def test_labelling_a_table_of_features():
     rows = [
         f"{name}{i};{x + i / 10};a note".replace(".", ",")

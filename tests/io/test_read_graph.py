@@ -1,3 +1,4 @@
+import gzip
 import pickle
 
 import networkx as nx
@@ -48,12 +49,15 @@ def test_edge_lists_as_people_save_them(read, text):
     ("text", "nodes"),
     [
         ("007,7\n7,NA\n", ["007", "7", "NA"]),
-        ("NA,nan\nnull,1.0\n", ["NA", "nan", "null", "1.0"]),
+        ("NA,nan\nnull,NA\nnan,1.0\n", ["NA", "nan", "null", "1.0"]),
         ("New York,Los Angeles\nSan Jose,New York\n", ["New York", "Los Angeles", "San Jose"]),
         ("from;to\nAmy, B.;C# dev\n", ["Amy, B.", "C# dev"]),
         ("user_a,user_b\nann,bo\n", ["ann", "bo"]),
         ("node1,node2\nnode2,node3\n", ["node1", "node2", "node3"]),
-        ("a b\nfrom to\n", ["a", "b", "from", "to"]),
+        ("a b\nfrom to\nb to\n", ["a", "b", "from", "to"]),
+        ("node1,node2\nnode3,node4\n", ["node1", "node2", "node3", "node4"]),
+        ("a,b\nsource,target\nb,c\n", ["a", "b", "source", "target", "c"]),
+        ("a,2\n2.0,b\n", ["a", "2", "b"]),
         ('"#a","#b"\n', ["#a", "#b"]),
         ("id,from_node,to_node\n1,10,20\n", [10, 20]),
         ("source,target,year\n3,1,1999\n", [1, 3]),
@@ -65,6 +69,63 @@ def test_ids_are_kept_as_written(read, text, nodes):
     assert set(graph.adjacency.data) == {1}
 
 
+PATH = {(1, 2): 1, (2, 3): 1}
+WORDS = {("oak", "elm"): 1, ("elm", "fir"): 1}
+PAIRS = "#Pair\tLeft gene\tRight gene\tScore\n70\t1\t2\t-\n71\t2\t3\t-\n"
+DEFAULTED = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="k" for="edge" attr.name="Weight" attr.type="double"><default>7</default></key>
+<graph edgedefault="directed"><edge source="1" target="2"/>
+<edge source="2" target="3"><data key="k">4</data></edge></graph></graphml>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "edges"),
+    [
+        ("g.txt", "1 2 {}\n2 3 {}\n", {}, PATH),
+        (
+            "g.txt",
+            "1 2 {'a': 'b, c', 'weight': np.float64(0.5)}\n2 3 {}\n",
+            {},
+            PATH | {(1, 2): 0.5},
+        ),
+        ("g.txt", "1 2 0,5\n2 3 1\n", {}, PATH | {(1, 2): 0.5}),
+        ("g.txt", PAIRS, {"source": "Left gene", "target": "right gene"}, PATH),
+        ("g.txt", PAIRS, {"source": 1, "target": 2}, PATH),
+        ("g.txt", "#from to\noak elm\nelm fir\n", {}, WORDS),
+        ("g.txt", "oak likes elm\nelm likes fir\n", {"source": 0, "target": 2}, WORDS),
+        ("g.txt", "1 2 1 1999\n2 3 1 2001\n", {"weight": 2}, PATH),
+        ("g.txt", "3 2\n1 2\n2 3\n", {"header": True}, PATH),
+        ("g.csv", '"V1","V2"\n"oak","elm"\n"elm","fir"\n', {}, WORDS),
+        ("g.csv", "who,whom,when\noak,elm,May\nelm,fir,June\n", {"header": True}, WORDS),
+        ("g.csv", "source,target\n1,2.0\nsource,target\n2.0,3e+00\n", {}, PATH),
+        ("g.txt", "# my trees\nwho whom\noak elm\nelm fir\n", {"header": True}, WORDS),
+        ("g.txt", "# who whom\noak elm\nelm fir\n", {"header": True}, WORDS),
+        ("g.txt", '"V1" "V2"\n"1" 1 2\n"2" 2 3\n', {}, PATH),
+        ("g.txt", '"from" "to"\n"7" "oak" "elm"\n"9" "elm" "fir"\n', {}, WORDS),
+        ("g.csv", '"","V1","V2","V3"\n"1",0,1,\n"2",1,0,1\n"3",,1,0\n', {"format": "matrix"}, PATH),
+        ("g.mtx", "3 3 2\n1 2\n2 3\n", {"format": "edgelist", "header": True}, PATH),
+        ("out.g", "% bip\n1 1\n", {}, {("left 1", "right 1"): 1}),
+        ("g.adjlist", "# a note\n2 1 3\n3 2\n", {}, PATH),
+        ("g.txt", "elm: oak, fir\n", {"format": "adjlist"}, {("elm", "oak"): 1, ("elm", "fir"): 1}),
+        ("g.txt", "0 3\n0 0\n", {"format": "matrix"}, {(0, 1): 3}),
+        ("g.csv", "Ties;;;\n;3;2;1\n1;0;1;0\n2;1;0;1\n3;0;1;0\n", {"format": "matrix"}, PATH),
+        ("g.txt", '"1" "2" "3"\n"1" 0 1 0\n"2" 1 0 1\n"3" 0 1 0\n', {"format": "matrix"}, PATH),
+        ("g.net", '*Vertices 3\n1 "oak"\n2 elm\n3 "fir"\n*Arcs\n1 2\n*Edges :2\n2 3', {}, WORDS),
+        ("g.net", "*Vertices 3\n*Edgeslist\n2 1 3\n", {}, PATH),
+        ("g.graphml", DEFAULTED, {}, {(1, 2): 7, (2, 3): 4}),
+        (
+            "g.mtx",
+            "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1\n1 2 2\n",
+            {},
+            {(0, 1): 3},
+        ),
+    ],
+)
+def test_files_of_every_kind(read, name, content, options, edges):
+    assert edges_of(read(content, name, **options)) == edges
+    assert edges_of(read(gzip.compress(content.encode()), f"{name}.gz", **options)) == edges
+
+
 def test_the_header_can_be_stated(read):
     assert read("cat,dog\nowl,hen\n", header=True).nodes.tolist() == ["owl", "hen"]
     assert len(read("source,target\na,b\n", header=False)) == 4
@@ -74,6 +135,35 @@ def test_the_header_can_be_stated(read):
     ("name", "content", "cause"),
     [
         ("e.csv", "", "empty"),
+        ("e.csv", "who,whom\noak,elm\nelm,fir\n", "header or an edge.*header=True"),
+        ("e.csv", "a,b\nc,d\n", "header or an edge"),
+        ("e.txt", PAIRS, "'Pair', 'Left gene', 'Right gene', 'Score' .*source and target"),
+        ("e.txt", "# pair a b\n70 1 2\n71 2 3\n", "comment or the header"),
+        ("e.txt", "3 2\n1 2\n2 3\n", "count the nodes.*header="),
+        ("e.txt", "1 2 3 4\n2 1\n", 'row 2 has 2 cells.*format="adjlist"'),
+        ("e.txt", "0 1 0\n1 0 1\n0 1 0\n", 'format="matrix"'),
+        ("e.csv", ",a,b\na,0,2\nb,2,0\n", 'format="matrix"'),
+        ("e.txt", "1 2 1 1999\n2 3 1 2001\n", "4 columns and no header"),
+        ("e.csv", "source,target\nLee, A.,Kim\n", "row 2 has more cells than the header"),
+        ("e.txt", "V1 V2\n1 1 2\n2 1 3\n", "more cells than the header"),
+        ("e.csv", "0,1,2\n1,1,3\n2,2,3\n3,3,4\n4,4,1\n", "number the rows"),
+        ("e.txt", "".join(f"{i} 9 {10**9 + i}\n" for i in range(3, 9)), "weights or times"),
+        ("e.csv", "p1,p2,from,to\nann,bo,2010,2023\n", "not clear which"),
+        ("e.csv", "TF,target,source\n" + "a,b,KEGG\nb,c,KEGG\nc,a,GO\n" * 2, "not clear which"),
+        ("e.csv", "from,to\n1,2\n3,4\n5,NA\n", "row 4: .*NA marks a missing"),
+        ("e.csv", "0,1,2\n1,2,0.5\n1,3,2.0\n", "number the columns"),
+        ("e.lgl", "# a\nb 0.5\n", "not supported"),
+        ("e.txt", "1 pp 2\n2 pp 3\n", "middle column"),
+        ("e.txt", "a,b c\nc,d e\n", "',' or by spaces"),
+        ("e.txt", "New York Boston {}\n", "row 1: an id holds the separator"),
+        ("e.csv", "from,to\n1.23457E+17,5\n", "1.23457E.17 has lost digits"),
+        ("e.csv", "0.5,0.25\n0.1,0.7\n0.3,0.2\n", "fractions"),
+        ("e.csv", "a\nb\n", "no rows of two nodes"),
+        ("e.csv", "a,b\n".encode("utf-16-le"), "UTF-8.*xlsx"),
+        ("e.csv.gz", "a,b\n", "cannot be unpacked"),
+        ("e.xlsx", "a,b\n", "not a workbook"),
+        ("g.net", "*Vertices 2\n*Edges\n1 3\n", "row 3"),
+        ("g.gexf", "<gexf/>", "not valid GEXF"),
         ("e.csv", "source,target\n", "no edges"),
         ("e.csv", "source,target\na,b\n\nc,\n", "row 4: an edge needs two nodes"),
         ("e.csv", "a,b,1\nb,c,heavy\n", "row 2: the third column.*'heavy'"),
@@ -82,7 +172,7 @@ def test_the_header_can_be_stated(read):
         ("e.csv", "a,b,1\nb,c,-1\n", "row 2: the weight is negative"),
         ("e.tsv", "a\tb\t1,500\n", "decimals or thousands"),
         ("e.csv", "from,to\n#x,b\n#y,#x\nb,c\n", "comment or an edge"),
-        ("e.txt", "New York Boston\nBoston Albany\n", "row 1: the third column"),
+        ("e.txt", "New York Boston\nBoston Albany\n", "row 2 has 2 cells.*separator"),
         ("e.csv", "#a,#b\nc,#a\n", "comment or an edge"),
         ("e.csv", "é,b\n".encode("latin-1"), "UTF-8"),
         (

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -63,13 +65,13 @@ def test_sheets_as_spreadsheets_save_them(save):
 def test_blanks_skips_and_corrections():
     learner = box()
     sheet = asked(learner)
-    receipt = tell(learner, sheet.assign(label=["NA", "", "SKIP", ""]))
-    assert (receipt.added, receipt.blank, receipt.new_classes) == (2, 2, ["NA"])
-    assert (learner.history_["label"].tolist(), len(learner.pending_)) == (["NA", None], 2)
-    receipt = tell(learner, sheet.assign(label=["NA", "b", "c", ""]))
+    receipt = tell(learner, sheet.assign(label=["Ne", "", "SKIP", ""]))
+    assert (receipt.added, receipt.blank, receipt.new_classes) == (2, 2, ["Ne"])
+    assert (learner.history_["label"].tolist(), len(learner.pending_)) == (["Ne", None], 2)
+    receipt = tell(learner, sheet.assign(label=["Ne", "b", "c", ""]))
     assert (receipt.added, receipt.known) == (1, 1)
     assert receipt.corrections == ["row 4: corrected id 3 from skip to 'c'"]
-    assert s2learn.load("run.db").history_["label"].tolist() == ["NA", "b", "c"]
+    assert s2learn.load("run.db").history_["label"].tolist() == ["Ne", "b", "c"]
 
 
 @pytest.mark.parametrize(
@@ -306,3 +308,67 @@ def test_a_class_named_skip_is_not_taken_for_no_answer():
     learner = box(classes=["skip", "keep"])
     with pytest.raises(ValueError, match="row 2: 'skip' is a class"):
         tell(learner, asked(learner, 1).assign(label="skip"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        *[(x, "missing value.*blank.*skip.*classes") for x in ("NA", "n/a", "NaN", "?", "-", "–")],
+        *[(x, "spreadsheet's error") for x in ("#NV", "#ДЕЛ/0!", "#¿NOMBRE?", "###", "Err:502")],
+        *[(x, "date or a time") for x in ("2026-03-04", "4.3.2026", "12:30:00")],
+        *[(x, "continuous") for x in ("0.53", "1,7", "2e-3", "1.500", "<0.5", "53.2 %", "1.5mm")],
+    ],
+)
+def test_what_is_no_class_by_accident_may_be_one_on_purpose(cell, cause):
+    rows = pd.DataFrame({"x0": [0.1, 0.2, 0.3], "label": ["1", "failed", cell]})
+    with pytest.raises(ValueError, match=f"row 4: .*{cause}"):
+        tell(LatticeActiveClassifier(1), rows)
+    listed = LatticeActiveClassifier(1, classes=rows["label"])
+    assert tell(listed, rows).new_classes == rows["label"].tolist()
+
+
+def test_ordinary_words_are_classes():
+    labels = ["none", "#tag", "#1", "α+β", "3D", "A-", "2-phase", "v1.2"]
+    rows = pd.DataFrame({"x0": 0.5, "label": labels})
+    assert tell(LatticeActiveClassifier(1), rows).new_classes == labels
+
+
+def test_a_point_beside_decimal_commas_is_ambiguous():
+    learner = LatticeActiveClassifier([(0, 2000), (0, 1)])
+    with pytest.raises(ValueError, match=r"row 2: the '.' in '1.500' could mark"):
+        tell(learner, "x0;x1;label\n1.500;0,5;a\n")
+    tell(learner, "x0;x1;label\n1.500;0.5;a\n")
+    tell(learner, "x0;x1;label\n2,500;0,5;a\n")
+    assert learner.history_["x0"].tolist() == [1.5, 2.5]
+
+
+def test_a_note_may_span_lines():
+    learner, note = LatticeActiveClassifier(1), "hazy\nlater clear, warm, still"
+    tell(learner, f'x0,label,note\n0.1,a,"{note}"\n0.2,b,\n')
+    assert learner.history_["note"].fillna("").tolist() == [note, ""]
+
+
+def test_a_note_in_a_column_without_a_name_is_kept():
+    learner = LatticeActiveClassifier(1)
+    tell(learner, ",x0,label\n0,0.1,a,cracked\n")
+    assert learner.history_.to_dict("list") == {"x0": [0.1], "label": ["a"], "note": ["cracked"]}
+
+
+def test_a_masked_label_is_no_answer():
+    labels = np.ma.array([1, 2, 3], mask=[False, True, False])
+    for given in (labels, list(labels)):
+        learner = LatticeActiveClassifier(1).tell([0.1, 0.2, 0.3], given)
+        assert learner.history_["label"].tolist() == [1, None, 3]
+
+
+def test_a_class_that_is_one_slip_from_another_is_shown():
+    learner = LatticeActiveClassifier(1).tell([0.1, 0.9], ["solid", "phase1"])
+    labels = ["soild", "liqid", "liquid", "liquid", "phase2", "gas"]
+    receipt = tell(learner, pd.DataFrame({"x0": 0.5, "label": labels}))
+    assert receipt.lookalikes == {"soild": "solid", "liqid": "liquid"}
+    assert "WARNING: the new class 'soild' is one slip from 'solid'" in str(receipt)
+
+
+def test_a_file_of_one_column():
+    Path("points.csv").write_text('x0\n0.25\n"0.5"\n')
+    assert LatticeActiveClassifier(1).read_file("points.csv").tolist() == [[0.25], [0.5]]

@@ -1,12 +1,12 @@
 """Points in a user's table, which a spreadsheet may have rounded to the digits that it shows."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from s2learn._types import Floats
+from s2learn.io.numbers import last_digit
 from s2learn.io.tables import Table
 from s2learn.learners.box.axes import ROUNDING, Axis
 
@@ -32,8 +32,8 @@ class CoordinateColumns:
             if column is None:
                 points[:, place] = axis.low
                 continue
-            values, last_digit = _shown(table, column, axis)
-            precision = np.minimum(last_digit / 2, CRUDE * (axis.high - axis.low or abs(axis.low)))
+            values, digit = _shown(table, column, axis)
+            precision = np.minimum(digit / 2, CRUDE * (axis.high - axis.low or abs(axis.low)))
             if len(wrong := np.flatnonzero(axis.rejects(values, precision))):
                 raise ValueError(
                     f"row {column.index[wrong[0]]}: {name} is {column.iloc[wrong[0]]}, "
@@ -51,10 +51,10 @@ class CoordinateColumns:
             column, expected = column[filled], expected[filled]
             if CRUDE * (axis.high - axis.low) >= 1:
                 column = column.str.removesuffix(".0")  # as pandas writes a rounded 307
-            values, last_digit = _shown(table, column, axis)
+            values, digit = _shown(table, column, axis)
             # Single precision shows more digits than it holds.
             hair = np.minimum(1e-7 * abs(expected), ROUNDING * (axis.high - axis.low or np.inf))
-            slack = 0 if axis.levels else last_digit + hair + 1e-14 * abs(expected)
+            slack = 0 if axis.levels else digit + hair + 1e-14 * abs(expected)
             if len(wrong := np.flatnonzero(abs(values - expected) > slack)):
                 row = wrong[0]
                 raise ValueError(
@@ -69,5 +69,4 @@ def _shown(table: Table, column: Any, axis: Axis) -> tuple[Any, Any]:
     values = table.numbers(column)
     if axis.levels:
         return values, np.zeros(len(values))
-    exponents = [Decimal(cell.replace(",", ".")).as_tuple().exponent for cell in column]
-    return values, 10.0 ** np.array(exponents, dtype=float).clip(-300, 300)
+    return values, np.array(list(map(last_digit, column)))

@@ -8,7 +8,9 @@ from unicodedata import normalize
 import numpy as np
 
 from s2learn._types import Array
-from s2learn.io.tables import Table, unescaped
+from s2learn.io.numbers import is_rounded, number, whole
+from s2learn.io.tables import Table
+from s2learn.io.text import unescaped
 
 AMBIGUOUS = -1
 
@@ -35,7 +37,8 @@ class NodeColumn:
         positions = [self._lookup(text) for text in column]
         for row, text, position in zip(column.index, column, positions, strict=True):
             if position is None:
-                raise ValueError(f"row {row}: unknown node {text!r}")
+                hint = ", which a spreadsheet has rounded" * is_rounded(text)
+                raise ValueError(f"row {row}: unknown node {text!r}{hint}")
             if position == AMBIGUOUS:
                 raise ValueError(
                     f"row {row}: several nodes are written {text!r}; give the ask's id"
@@ -64,14 +67,9 @@ def _written(node: Any) -> str:
 
 
 def _forms(text: str) -> tuple[str, ...]:
-    return unescaped(text), text, text.removesuffix(".0")
+    return unescaped(text), text, text if whole(text) is None else str(whole(text))
 
 
 def _same_number(shown: str, written: str) -> bool:
     """Spreadsheets turn 007 into 7, and 1000000000000 into 1E+12."""
-    try:
-        return math.isclose(
-            float(shown.replace(",", ".")), float(written), rel_tol=0.01 * ("E" in shown.upper())
-        )
-    except ValueError:
-        return False
+    return math.isclose(number(shown), number(written), rel_tol=0.01 * is_rounded(shown))
