@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from s2learn.io.files import check_archive
+from s2learn.io.text import escaped
 
 MAX_UNPACKED = 2**29  # bytes, which is some ten million cells
 MAX_CELLS = 50_000_000  # empty ones too, up to the last that is filled in each row
@@ -83,17 +84,22 @@ def _text(value: Any) -> str:
 
 def to_workbook(table: Any, choices: Choices | None = None) -> bytes:
     from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
     if len(table) >= MAX_ROWS or table.shape[1] > MAX_COLUMNS:
         raise ValueError(f"a workbook holds under {MAX_ROWS:,} rows; write a .csv file")
+    names, rows = list(map(str, table.columns)), table.astype(object).to_numpy().tolist()
+    offered = choices.values if choices else ()
+    for text in (x for row in [names, offered, *rows] for x in row if isinstance(x, str)):
+        if len(text) > MAX_TEXT or ILLEGAL_CHARACTERS_RE.search(text):
+            raise ValueError(f"a workbook cannot hold the text {text!r:.60}; write a .csv file")
+
     book = Workbook(write_only=True)
     tab = book.create_sheet("s2learn")
     tab.freeze_panes = "A2"
-    names, rows = list(map(str, table.columns)), table.astype(object).to_numpy().tolist()
-    offered = choices.values if choices else ()
     chosen = names.index(choices.column) if choices else None
     for place, name in enumerate(names):
         shown = [name, *(row[place] for row in rows[:200]), *(offered if place == chosen else ())]
@@ -130,7 +136,6 @@ def to_workbook(table: Any, choices: Choices | None = None) -> bytes:
 
 def _cell(tab: Any, value: Any, to_be_typed: bool = False) -> Any:
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     cell = WriteOnlyCell(tab)
     value = value.item() if hasattr(value, "item") else value
@@ -143,9 +148,7 @@ def _cell(tab: Any, value: Any, to_be_typed: bool = False) -> Any:
         cell.value, cell.data_type = repr(value), "n"  # openpyxl would drop the seventeenth digit
     else:
         text = str(value)
-        if len(text) > MAX_TEXT or ILLEGAL_CHARACTERS_RE.search(text):
-            raise ValueError(f"a workbook cannot hold the text {text!r:.60}; write a .csv file")
-        cell.value = text
+        cell.value = escaped(text) if text.startswith("'") else text  # reading takes one off
         # It stays text, whatever it begins with, and even if the cell is edited.
         cell.data_type, cell.number_format = "s", "@"
     return cell
