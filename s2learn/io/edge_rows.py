@@ -64,7 +64,8 @@ def _settle_marked_lines(
             return ""  # it follows an edge
         mark, gap, rest = marked.groups()
         cells = next(iter(split_loosely(rest, separator)), [])
-        if len(cells) != width or width < 2:
+        is_an_id = bool(cells) and (mark + gap + cells[0] in (*below, *rows[0]))
+        if (len(cells) != width and not is_an_id) or width < 2:
             return ""
         # With a space after the mark, it is no id.
         could_be_edge = not numeric and not gap and len(mark) == 1

@@ -152,6 +152,7 @@ def test_the_header_can_be_stated(read):
         ("e.csv", "TF,target,source\n" + "a,b,KEGG\nb,c,KEGG\nc,a,GO\n" * 2, "not clear which"),
         ("e.csv", "from,to\n1,2\n3,4\n5,NA\n", "row 4: .*NA marks a missing"),
         ("e.csv", "0,1,2\n1,2,0.5\n1,3,2.0\n", "number the columns"),
+        ("e.txt", "a #tag\n#tag x y\n", "comment or an edge"),
         ("e.lgl", "# a\nb 0.5\n", "not supported"),
         ("e.txt", "1 pp 2\n2 pp 3\n", "middle column"),
         ("e.txt", "a,b c\nc,d e\n", "',' or by spaces"),

@@ -82,9 +82,9 @@ def comes_back(graph, name, write, format, held):
 @settings(max_examples=40)
 @given(graph=graphs())
 def test_a_graph_comes_back_equal_or_is_refused(writer, graph):
-    # This writer quotes nothing, and "x y p,q" is just as well a row of CSV.
+    # This writer quotes nothing, so its edge from "x y" to 7 is just as well x to y, with weight 7.
     spaced = any(" " in str(node) for node in graph)
-    assume(not (writer[1] is nx.write_weighted_edgelist and spaced and "p,q" in graph))
+    assume(not (spaced and writer[1] is nx.write_weighted_edgelist))
     comes_back(graph, *writer)
 
 
