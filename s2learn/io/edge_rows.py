@@ -15,6 +15,7 @@ COMMENT = re.compile(r"^[ \t]*[#%].*|[ \t]+#[ \t][^\"\n,;]*$", re.MULTILINE)
 MARKED = re.compile(r"^[ \t]*([#%]+)([ \t]*)(.*)", re.MULTILINE)
 SAY_WHICH = "say which with header=True or header=False"
 DEFAULT_NAMES = re.compile(r"(v|x|column ?)\d+")  # from R and from spreadsheets
+NODE_WORD = re.compile(r"(v|x|column|var|node|vertex|id|user|name)([ _]?(id|name))?[ _]?[1aui]")
 
 
 def without_comments(text: str) -> str:
@@ -170,7 +171,9 @@ def _has_header(cells: Any) -> bool:
     heads_numbers = numeric_below & (first != "")
     if len(rest) < FEWEST_ROWS and not heads_numbers.iloc[:2].all():
         heads_numbers = heads_numbers.iloc[2:]
-    named = "weight" in map(folded, first) or (len(ends[0]) > 1 and are_twins(first.tolist()))
+    named = "weight" in map(folded, first) or (
+        NODE_WORD.fullmatch(folded(ends[0])) and are_twins(first.tolist())
+    )
     if named or heads_numbers.any():
         return True
     raise ValueError(f"{shown} could be a header or an edge; {SAY_WHICH}")
