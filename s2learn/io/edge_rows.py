@@ -52,7 +52,7 @@ def _settle_marked_lines(
     text: str, rows: Rows, separator: str, header: bool | None
 ) -> tuple[str, bool | None]:
     """Blank the comments. A line that begins with # or % may also be the header, or an edge."""
-    width, numeric = len(rows[-1]), is_number(rows[-1][0].strip())
+    width, numeric = len(rows[-1]), all(is_number(cell.strip()) for cell in rows[-1][:2])
     data = re.search(r"^[ \t]*[^#%\s]", text, re.MULTILINE)
     leading = list(MARKED.finditer(text, 0, data.start() if data else 0))
     has_header, was_stated = header, header is not None

@@ -154,6 +154,7 @@ def test_the_header_can_be_stated(read):
         ("e.csv", "0,1,2\n1,2,0.5\n1,3,2.0\n", "number the columns"),
         ("e.txt", "a #tag\n#tag x y\n", "comment or an edge"),
         ("e.txt", "n1 n2\na b\n", "header or an edge"),
+        ("e.txt", "#tag a\n007 b\n", "comment or an edge"),
         ("e.lgl", "# a\nb 0.5\n", "not supported"),
         ("e.txt", "1 pp 2\n2 pp 3\n", "middle column"),
         ("e.txt", "a,b c\nc,d e\n", "',' or by spaces"),
