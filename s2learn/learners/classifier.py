@@ -31,14 +31,18 @@ from s2learn.learners.notes import with_notes
 from s2learn.learners.sheets import FilledSheet, ItemColumns, Receipt, blank_sheet
 
 METHODS = ("auto", "s2", "random")
+GOALS = ("accuracy", "balanced")
 
 
 def common_settings(
-    method: str, noise: float | None, classes: Any, random_state: Seed
+    method: str, noise: float | None, classes: Any, random_state: Seed, goal: str = "accuracy"
 ) -> dict[str, Any]:
     """The arguments that every learner has, checked, as a journal stores them."""
+    if goal == "balanced" and method == "s2":
+        raise ValueError('method="s2" is the paper\'s algorithm, which has no goal; use "auto"')
     return {
         "method": one_of(method, "method", METHODS),
+        "goal": one_of(goal, "goal", GOALS),
         "noise": None if noise is None else number_in(noise, "noise", "[0, 0.5)"),
         "classes": None if classes is None else checked_classes(classes),
         "seed": draw_seed(random_state),
@@ -106,6 +110,11 @@ class ActiveClassifier(Estimator):
     def method(self) -> str:
         """How the learner chooses: "auto", "s2" or "random"."""
         return str(self._campaign.state.settings["method"])
+
+    @property
+    def goal(self) -> str:
+        """What counts: "accuracy" over the whole, or each class alike with "balanced"."""
+        return str(self._campaign.state.settings["goal"])
 
     @property
     def noise(self) -> float | None:

@@ -21,7 +21,8 @@ def load(path: FilePath) -> LatticeActiveClassifier | GraphActiveClassifier:
     settings = journal.settings()
     learner: LatticeActiveClassifier | GraphActiveClassifier
     with journal.blaming_the_file():
-        options = {name: settings[name] for name in ("method", "noise", "classes", "random_state")}
+        common = ("method", "noise", "classes", "goal", "random_state")
+        options = {name: settings[name] for name in common}
         if settings["kind"] == "graph":
             stored = StoredGraph.read(journal)
             learner = GraphActiveClassifier(Graph(stored.adjacency, nodes=stored.nodes), **options)

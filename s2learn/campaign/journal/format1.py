@@ -13,7 +13,7 @@ TABLES = ("answers", "asks", "settings")
 def settings(db: sqlite3.Connection) -> dict[str, Any]:
     stored = {name: json.loads(text) for name, text in db.execute("SELECT * FROM settings")}
     checkpoint = stored.pop("notes", {})
-    return stored | {"classes": None, "checkpoint": checkpoint}
+    return stored | {"classes": None, "goal": "accuracy", "checkpoint": checkpoint}
 
 
 def records(db: sqlite3.Connection) -> list[Record]:

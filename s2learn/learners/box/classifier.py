@@ -62,6 +62,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         resolution: int | None = None,
         noise: float | None = None,
         classes: Any = None,
+        goal: str = "accuracy",
         journal: FilePath | None = None,
         random_state: Seed = None,
     ) -> None:
@@ -75,7 +76,7 @@ class LatticeActiveClassifier(ActiveClassifier):
                     f"limit of 2**27 = {MAX_CELLS:,} cells"
                 )
             check_memory(1.5 * cells, f"a lattice of {cells:,} cells")
-        settings: dict[str, Any] = common_settings(method, noise, classes, random_state) | {
+        settings: dict[str, Any] = common_settings(method, noise, classes, random_state, goal) | {
             "kind": "lattice",
             "resolution": resolution,
             "bounds": [{"name": name} | axis.to_json() for name, axis in box.axes.items()],
@@ -87,6 +88,7 @@ class LatticeActiveClassifier(ActiveClassifier):
             "resolution": resolution,
             "noise": noise,
             "classes": classes,
+            "goal": goal,
             "journal": journal,
             "random_state": random_state,
         }

@@ -52,11 +52,12 @@ class GraphActiveClassifier(ActiveClassifier):
         method: str = "auto",
         noise: float | None = None,
         classes: Any = None,
+        goal: str = "accuracy",
         journal: FilePath | None = None,
         random_state: Seed = None,
     ) -> None:
         self._graph = graph = Graph(graph)
-        settings: dict[str, Any] = common_settings(method, noise, classes, random_state) | {
+        settings: dict[str, Any] = common_settings(method, noise, classes, random_state, goal) | {
             "kind": "graph"
         }
         params = {
@@ -64,6 +65,7 @@ class GraphActiveClassifier(ActiveClassifier):
             "method": method,
             "noise": noise,
             "classes": classes,
+            "goal": goal,
             "journal": journal,
             "random_state": random_state,
         }
