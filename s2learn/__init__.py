@@ -14,8 +14,10 @@ from s2learn.graphs.neighbours import knn_graph
 from s2learn.graphs.read import read_graph
 from s2learn.graphs.spectrum import SpectralBasis, spectral_basis
 from s2learn.learners.audit import Audit
-from s2learn.learners.box.axes import Axis, Integer, Log
+from s2learn.learners.box.axes import Axis, Integer, Log, Step
+from s2learn.learners.box.choice import Choice
 from s2learn.learners.box.classifier import LatticeActiveClassifier
+from s2learn.learners.box.mixture import Share
 from s2learn.learners.graph.classifier import GraphActiveClassifier
 from s2learn.learners.reopen import load
 from s2learn.learners.sheets import Receipt
@@ -33,6 +35,7 @@ __all__ = [
     "SSLGC",
     "Audit",
     "Axis",
+    "Choice",
     "CutComplexity",
     "Graph",
     "GraphActiveClassifier",
@@ -42,7 +45,9 @@ __all__ = [
     "Log",
     "Receipt",
     "SelectiveSampler",
+    "Share",
     "SpectralBasis",
+    "Step",
     "cut_complexity",
     "knn_graph",
     "load",

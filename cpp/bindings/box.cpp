@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "bindings.h"
+#include "box_region.h"
 #include "s2learn/box/chooser.h"
 #include "s2learn/box/model.h"
+#include "s2learn/box/volume_draws.h"
 
 namespace s2learn::bindings {
 
@@ -12,35 +15,18 @@ namespace {
 // Chances take a column for every label up to the largest, so a stray one must not be huge.
 constexpr Label kMaxClasses = 1 << 16;
 
-// Rows of the unit cube, checked once and then read as Points.
-class Rows {
- public:
-  Rows(const Array<double>& points, const Domain& domain)
-      : values_(view(points)), dimension_(domain.dimension) {
-    require(points.ndim() == 2 && points.shape(1) == dimension_, "points have the wrong shape");
-    require(std::ranges::all_of(values_, [](double x) { return x >= 0 && x <= 1; }),
-            "a point is outside the unit cube");
-  }
-
-  [[nodiscard]] py::ssize_t size() const { return std::ssize(values_) / dimension_; }
-
-  Point operator[](py::ssize_t row) const {
-    Point x{};
-    std::copy_n(&values_[row * dimension_], dimension_, x.begin());
-    return x;
-  }
-
- private:
-  std::span<const double> values_;
-  py::ssize_t dimension_;
-};
-
-BoxModel make_model(const Array<std::int64_t>& steps, double noise) {
+BoxModel make_model(const Array<std::int64_t>& steps, double noise, const Array<bool>& options,
+                    const Array<bool>& skew, const py::object& probes) {
   require(steps.ndim() == 1 && steps.size() >= 1 && steps.size() <= kMaxDimension, "bad dimension");
-  require(std::ranges::min(view(steps)) >= 0, "bad steps");
-  Domain domain{static_cast<int>(steps.size()), {}};
-  std::ranges::copy(view(steps), domain.steps.begin());
-  return {domain, noise};
+  require(options.size() == steps.size() && skew.size() == steps.size(), "bad kinds of axis");
+  Domain domain{static_cast<int>(steps.size())};
+  for (int axis = 0; axis < domain.dimension; ++axis) {
+    domain.steps[axis] = view(steps)[axis];
+    domain.options[axis] = view(options)[axis];
+    domain.skew[axis] = view(skew)[axis];
+    require(domain.steps[axis] >= (domain.options[axis] ? 1 : 0), "bad steps");
+  }
+  return {domain, noise, {}, probes.is_none() ? std::vector<Place>{} : to_places(probes, domain)};
 }
 
 // Labels arrive as doubles, since a cast to integers would wrap a huge one into a valid one.
@@ -64,6 +50,7 @@ auto predict(const BoxModel& self, const Array<double>& points) {
   return to_array(labels);
 }
 
+template <void (BoxModel::*Write)(const Point&, std::span<double>) const>
 auto chances(const BoxModel& self, const Array<double>& points) {
   const Rows rows(points, self.domain());
   const py::ssize_t classes = self.class_count();
@@ -71,7 +58,7 @@ auto chances(const BoxModel& self, const Array<double>& points) {
   double* out = result.mutable_data();
   without_gil([&] {
     for (py::ssize_t row = 0; row < rows.size(); ++row) {
-      self.write_chances(rows[row], std::span(out + (row * classes), classes));
+      (self.*Write)(rows[row], std::span(out + (row * classes), classes));
     }
   });
   return result;
@@ -90,19 +77,36 @@ auto second_opinions(const BoxModel& self) {
   return py::make_tuple(to_array(labels), to_array(chances));
 }
 
-BoxChooser make_chooser(const BoxModel& model, std::uint64_t seed) {
-  return without_gil([&] { return BoxChooser(model, seed); });
+double expected_error(const BoxModel& self, const py::object& region) {
+  const auto where = to_region(region, self.domain());
+  return without_gil([&] { return self.expected_error(*where); });
 }
 
-auto ask(BoxChooser& self, const BoxModel& model, std::size_t count) {
-  // Only a box of integers ever runs out of points; any other would run out of memory.
+auto volume_draws(const BoxModel& self, const Array<double>& points, const Array<double>& weights,
+                  const Array<double>& widenings) {
+  const Rows rows(points, self.domain());
+  std::vector<Point> all(rows.size());
+  for (py::ssize_t row = 0; row < rows.size(); ++row) all[row] = rows[row];
+  const Matrix volumes =
+      without_gil([&] { return draw_volumes(self, all, view(weights), view(widenings)); });
+  return Array<double>({volumes.cols(), volumes.rows()}, volumes.data());
+}
+
+BoxChooser make_chooser(const BoxModel& model, std::uint64_t seed, bool balanced) {
+  return without_gil(
+      [&] { return BoxChooser(model, seed, balanced ? Goal::kBalanced : Goal::kAccuracy); });
+}
+
+double boundary_gain(BoxChooser& self, const BoxModel& model, const py::object& region) {
+  const auto where = to_region(region, model.domain());
+  return without_gil([&] { return self.boundary_gain(model, *where); });
+}
+
+auto ask(BoxChooser& self, const BoxModel& model, const py::object& region, std::size_t count) {
+  // Only a grid ever runs out of points; any other box would run out of memory.
   require(count <= kMaxNodes || self.domain().continuous_axis() < 0, "too many asks at once");
-  const py::ssize_t columns = self.domain().dimension;
-  std::vector<double> values;
-  for (const Point& x : without_gil([&] { return self.ask(model, count); })) {
-    values.insert(values.end(), x.begin(), x.begin() + columns);
-  }
-  return to_array(values).reshape({std::ssize(values) / columns, columns});
+  const auto where = to_region(region, model.domain());
+  return to_rows(without_gil([&] { return self.ask(model, *where, count); }), self.domain());
 }
 
 template <void (BoxChooser::*Verb)(const Point&)>
@@ -115,13 +119,18 @@ void for_each(BoxChooser& self, const Array<double>& points) {
 
 void bind_box(py::module_& module) {
   module.attr("MAX_DIMENSION") = kMaxDimension;
+  module.attr("OPTION_GAP") = Metric::kOptionGap;
   const py::call_guard<py::gil_scoped_release> release_gil;
   py::class_<BoxModel>(module, "BoxModel")
       .def(py::init(&make_model))
       .def("tell", tell)
       .def("predict", predict)
-      .def("chances", chances)
-      .def("expected_error", &BoxModel::expected_error, release_gil)
+      .def("chances", chances<&BoxModel::write_chances>)
+      .def("fitted_chances", chances<&BoxModel::write_fitted_chances>)
+      .def("class_shares", [](const BoxModel& self) { return to_array(self.class_shares()); })
+      .def("volume_draws", volume_draws)
+      .def("expected_error", expected_error)
+      .def("hidden_share", &BoxModel::hidden_share, release_gil)
       .def("chance_of_missing", &BoxModel::chance_of_missing, release_gil)
       .def("second_opinions", second_opinions)
       .def("noisy", [](const BoxModel& self) { return self.noise().likely(); })
@@ -130,7 +139,7 @@ void bind_box(py::module_& module) {
   py::class_<BoxChooser>(module, "BoxChooser")
       .def(py::init(&make_chooser))
       .def("set_negligible_gain", &BoxChooser::set_negligible_gain)
-      .def("boundary_gain", &BoxChooser::boundary_gain, release_gil)
+      .def("boundary_gain", boundary_gain)
       .def("ask", ask)
       .def("update", &BoxChooser::update, release_gil)
       .def("hold", for_each<&BoxChooser::hold>)

@@ -58,7 +58,14 @@ class Campaign(Locked):
             self._earlier, self._asks_when_opened = EarlierCalls(self.state), self.state.ask_count
 
     def _read(self, journal: Journal) -> None:
-        self._replay(journal.events(self.space))
+        events = journal.events(self.space.no_items())
+        with journal.blaming_the_file():
+            for event in events:
+                if isinstance(event, SettingsChanged):
+                    self.method.follow(event.settings)
+                elif isinstance(event, Asked | Answered) and not self.space.holds(event.items):
+                    raise ValueError("it has a point or node that is not in its space")
+        self._replay(events)
 
     def _replay(self, events: Sequence[Event]) -> None:
         state = State(self.space.no_items())
@@ -191,20 +198,41 @@ class Campaign(Locked):
         with self.lock:
             self.claim()
             self.require_a_class()
-            state, waiting = self.state, self.state.pending_items
+            state = self.state
             # The last number keeps these draws apart from a chooser's.
             random = self._random(state.told_count, 1)
-            items = self.space.draw(count, np.concatenate([state.items, waiting]), random)
-            asks = range(state.ask_count + 1, state.ask_count + 1 + len(items))
-            if len(items):
-                codes = state.classes.order()[self.predict(items)].tolist()
-                labels = [state.classes.labels[code] for code in codes]
-                self.commit(Asked(asks, items), Audited(asks, labels))
-            if self._chooser is not None:
-                # The next one will hold all that is pending, perhaps in a model that they share.
-                self._chooser.release(waiting)
-                self._chooser = None
-            return asks, items
+            items = self.space.draw(
+                count, np.concatenate([state.items, state.pending_items]), random
+            )
+            codes = state.classes.order()[self.predict(items)].tolist() if len(items) else []
+            return self._ask_aside(items, [state.classes.labels[code] for code in codes]), items
+
+    def ask_at(self, count: int, at: Any) -> tuple[range, Array]:
+        """The ids and items of up to `count` asks that hold some axes at given values."""
+        with self.lock:
+            self.claim()
+            random = self._random(self.state.told_count, 2)
+            chooser = self.method.chooser_at(at, self.state, random, lambda: self.model)
+            items = chooser.ask(count, False) if count else self.space.no_items()
+            return self._ask_aside(items), items
+
+    def _ask_aside(self, items: Array, predicted: Sequence[Label] = ()) -> range:
+        """Record asks that did not come from the campaign's chooser."""
+        first, waiting = self.state.ask_count + 1, self.state.pending_items
+        asks = range(first, first + len(items))
+        if len(items):
+            self.commit(Asked(asks, items), *[Audited(asks, predicted)] * bool(predicted))
+        if self._chooser is not None:
+            # The next one will hold all that is pending, perhaps in a model that they share.
+            self._chooser.release(waiting)
+            self._chooser = None
+        return asks
+
+    def change_space(self, settings: dict[str, Any], left_out: Sequence[int]) -> None:
+        """Store a new space, and release the pending asks that it has no place for."""
+        self._discard_fit()
+        self.commit(SettingsChanged(settings), *[Released(left_out)] * bool(left_out))
+        self.method.follow(self.state.settings)
 
     def take_unfinished(self, most: int) -> list[int]:
         """Some of the asks that an earlier run left pending, for this one to answer."""

@@ -99,6 +99,15 @@ class Method(ABC):
     ) -> Chooser:
         """`model()` gives the campaign's model. A passive chooser never calls it."""
 
+    def chooser_at(
+        self, at: Any, state: State, random: np.random.Generator, model: Callable[[], Any]
+    ) -> Chooser:
+        """A chooser for one batch, which holds some axes at given values."""
+        raise TypeError("at= holds axes of a box, and this learner has none")
+
+    def follow(self, settings: dict[str, Any]) -> None:  # noqa: B027
+        """Bring the space into line with the settings, whoever changed them."""
+
     def check(  # noqa: B027
         self, items: Array, labels: Sequence[Label | None], state: State, replaced: Collection[int]
     ) -> None:

@@ -1,6 +1,7 @@
 """The subcommands."""
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -21,6 +22,19 @@ FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
 SUSPECT = 0.25  # the least chance of being wrong at which `status` shows an answer
 journal_argument = click.argument("journal", type=FILE)
+at_option = click.option(
+    "--at", multiple=True, metavar="NAME=VALUE", help="Hold an axis at a value."
+)
+axis_option = click.option(
+    "--axis",
+    "--bounds",
+    "-a",
+    "axes",
+    multiple=True,
+    metavar="NAME=AXIS",
+    help="An axis of the box: T=300:900, rate=0.01:1:log, n=1:8:int, pH=3:9:step=0.1, "
+    "solver=A,B,C, Zn=share, Zn=0:60:share:step=5:total=100, or 'load=norm(10,2)'.",
+)
 
 
 class OneLineErrors(click.Group):
@@ -54,15 +68,8 @@ def main() -> None:
 
 @main.command(short_help="Start a campaign.")
 @journal_argument
-@click.option(
-    "--axis",
-    "--bounds",
-    "-a",
-    "axes",
-    multiple=True,
-    metavar="NAME=LOW:HIGH[:log|:int]",
-    help="An axis of the box. Give one for each.",
-)
+@axis_option
+@click.option("--allowed", metavar="TEXT", help="Where it may ask, such as 'flow * time <= 40'.")
 @click.option("--graph", type=FILE, help="An edge list, or a graph in any --format.")
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by the file's ending]")
 @click.option("--source", metavar="COLUMN", help="One end of an edge: a name, or a place from 0.")
@@ -76,6 +83,12 @@ def main() -> None:
 @click.option("-k", type=POSITIVE, default=10, show_default=True, help="Neighbours of each row.")
 @click.option("--metric", type=click.Choice(["euclidean", "cosine"]), default="euclidean")
 @click.option("--method", type=click.Choice(["auto", "s2", "random"]), default="auto")
+@click.option(
+    "--goal",
+    type=click.Choice(["accuracy", "balanced"]),
+    default="accuracy",
+    help="With balanced, each class counts equally however small it is.",
+)
 @click.option("--noise", type=float, help="The chance that an answer is wrong, if you know it.")
 @click.option("--classes", metavar="A,B,…", help="The only labels allowed. [default: any]")
 @click.option("--resolution", type=POSITIVE, help="Cells along each axis, for the method s2.")
@@ -84,19 +97,26 @@ def new(journal: Path, **given: Any) -> None:
     """Start a campaign on a box of parameters, a graph, or a table of features."""
     if sum(bool(given[name]) for name in ("axes", "graph", "features")) != 1:
         raise click.UsageError("give one of --axis, --graph or --features")
-    if given["resolution"] and not given["axes"]:
-        raise click.UsageError("--resolution goes with --axis")
+    for name in ("resolution", "allowed"):
+        if given[name] is not None and not given["axes"]:
+            raise click.UsageError(f"--{name} goes with --axis")
     if not given["graph"] and any(given[name] for name in ("format", "source", "target")):
         raise click.UsageError("--format, --source and --target go with --graph")
     if _holds_anything(journal):
         raise ValueError(f"{journal}: it exists already")
-    options = {"method": given["method"], "noise": given["noise"], "random_state": given["seed"]}
+    options = {name: given[name] for name in ("method", "noise", "goal")} | {
+        "random_state": given["seed"]
+    }
     options["classes"] = given["classes"] and inputs.parse_classes(given["classes"])
     learner: LatticeActiveClassifier | GraphActiveClassifier
     if given["axes"]:
         bounds = inputs.parse_axes(given["axes"])
         learner = LatticeActiveClassifier(
-            bounds, resolution=given["resolution"], journal=journal, **options
+            bounds,
+            allowed=given["allowed"],
+            resolution=given["resolution"],
+            journal=journal,
+            **options,
         )
     else:
         graph = _read_graph(given) if given["graph"] else _graph_of_features(given)
@@ -113,14 +133,18 @@ def new(journal: Path, **given: Any) -> None:
 )
 @click.option("--pending", is_flag=True, help="Ask nothing new: write out what is still pending.")
 @click.option("--audit", is_flag=True, help="Ask at random, to check the predictions.")
-def ask(journal: Path, n: int, output: Path | None, pending: bool, audit: bool) -> None:
+@at_option
+def ask(
+    journal: Path, n: int, output: Path | None, pending: bool, audit: bool, at: tuple[str, ...]
+) -> None:
     """Write what to label next to a sheet, with an id and an empty label on each row."""
-    if pending and audit:
-        raise click.UsageError("give --pending or --audit, not both")
+    if pending + audit + bool(at) > 1:
+        raise click.UsageError("give only one of --pending, --audit and --at")
     names = (Path(f"asks-{number}.csv") for number in count(1))
     output = output or next(name for name in names if not name.exists())
     with _load_with_a_class(journal) if audit else s2learn.load(journal) as learner:
-        rows = learner.ask_file(output, None if pending else n, audit=audit)
+        held = inputs.parse_held(at, learner)
+        rows = learner.ask_file(output, None if pending else n, audit=audit, at=held)
         written = learner.ask_table(None)["id"].tail(rows)
         repeats = written[written.isin(learner.repeats_["id"])]
     click.echo(f"Wrote {rows} rows to {output}" if rows or pending else "Nothing is left to ask")
@@ -174,6 +198,40 @@ def release(journal: Path) -> None:
         learner.release()
 
 
+@main.command(short_help="Widen or narrow the box.")
+@journal_argument
+@axis_option
+def bounds(journal: Path, axes: tuple[str, ...]) -> None:
+    """Give some axes new bounds, steps or options. Every answer is kept."""
+    with _load_box(journal, s2learn.load) as learner:
+        learner.set_bounds(learner.axes_ | inputs.parse_axes(axes))
+        click.echo(f"{journal}: {_domain(learner)}")
+
+
+@main.command(short_help="Show each class's share of the box.")
+@journal_argument
+def volumes(journal: Path) -> None:
+    """Show each class's share of the volume with a 95% interval, and how much each axis matters."""
+    with _load_box(journal, _load_with_a_class) as learner:
+        click.echo(
+            learner.volumes().reset_index().to_string(index=False, float_format="{:.4g}".format)
+        )
+        parts = [f"{name} {share:.0%}" for name, share in learner.importances_.items()]
+        click.echo(f"Importances: {', '.join(parts)}")
+
+
+@main.command(short_help="Show where the class changes along an axis.")
+@journal_argument
+@click.argument("axis")
+@at_option
+def crossings(journal: Path, axis: str, at: tuple[str, ...]) -> None:
+    """Show where the class changes along AXIS, with a 95% interval. Hold the others with --at."""
+    with _load_box(journal, _load_with_a_class) as learner:
+        table = learner.crossings(axis, inputs.parse_held(at, learner))
+    shown = table.to_string(index=False, float_format="{:.6g}".format)
+    click.echo(shown if len(table) else "The class does not change along that line")
+
+
 @main.command(short_help="Show how far a campaign has got.")
 @journal_argument
 @click.option("--history", type=FILE, help="Also write every answer to this .csv or .xlsx file.")
@@ -181,7 +239,7 @@ def status(journal: Path, history: Path | None) -> None:
     """Show the counts, estimated error, audit and suspect answers. The campaign may be running."""
     with s2learn.load(journal) as learner:
         labels = learner.history_["label"]
-        click.echo(f"{journal}: {_domain(learner)}; method {learner.method}")
+        click.echo(f"{journal}: {_domain(learner)}; method {learner.method}; goal {learner.goal}")
         click.echo(_progress(learner))
         for label, number in labels.value_counts().items():
             click.echo(f"  {label}: {number:,}")
@@ -231,9 +289,14 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
 @journal_argument
 @click.option("--output", "-o", type=FILE, help="A PNG, PDF or SVG file. [default: JOURNAL.png]")
 @click.option("--axes", nargs=2, metavar="X Y", help="The two axes to show.")
-@click.option("--at", multiple=True, metavar="NAME=VALUE", help="Where to hold another axis.")
+@at_option
+@click.option("--surfaces", is_flag=True, help="Draw three axes, with the boundary as surfaces.")
 def plot_command(
-    journal: Path, output: Path | None, axes: tuple[str, str] | None, at: tuple[str, ...]
+    journal: Path,
+    output: Path | None,
+    axes: tuple[str, str] | None,
+    at: tuple[str, ...],
+    surfaces: bool,
 ) -> None:
     """Draw the answers and the predicted classes."""
     from matplotlib.figure import Figure
@@ -245,8 +308,8 @@ def plot_command(
     figure = Figure(figsize=(7, 7.4), layout="constrained")
     with _load_with_a_class(journal) as learner:
         if isinstance(learner, LatticeActiveClassifier):
-            held = {name: low for name, (low, _) in inputs.parse_axes(at).items()}
-            plot.lattice(learner, figure.subplots(), axes=axes, at=held)
+            draw = plot.surfaces if surfaces else plot.lattice
+            draw(learner, figure, axes=axes, at=inputs.parse_held(at, learner))
         else:
             plot.graph(learner, figure.subplots())
     figure.savefig(output, dpi=130, bbox_inches="tight")
@@ -354,7 +417,11 @@ def _item_columns(learner: LatticeActiveClassifier | GraphActiveClassifier) -> l
 def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
     if isinstance(learner, GraphActiveClassifier):
         return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
-    return ", ".join(f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items())
+    axes = [f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items()]
+    text = ("; " if any("," in axis for axis in axes) else ", ").join(axes)
+    if (allowed := learner.get_params()["allowed"]) is None:
+        return text
+    return f"{text}; where {allowed if isinstance(allowed, str) else 'a function allows'}"
 
 
 def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
@@ -364,11 +431,15 @@ def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
 
 
 def _show_doubts(learner: LatticeActiveClassifier | GraphActiveClassifier) -> None:
-    error = f"Estimated error: {100 * learner.estimate_error():.2g}% of the"
-    if isinstance(learner, LatticeActiveClassifier):
-        click.echo(f"{error} volume\nLargest gap: {learner.largest_gap():.2g} of an axis")
+    if callable(learner.get_params().get("allowed")):
+        click.echo(
+            "Estimated error: unknown, since only Python has the function that limits the box"
+        )
+    elif isinstance(learner, LatticeActiveClassifier):
+        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
+        click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
     else:
-        click.echo(f"{error} nodes")
+        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the nodes")
     if (audit := learner.audit_).answers:
         click.echo(f"Audit: {audit}")
     suspects = learner.suspects()
@@ -383,4 +454,12 @@ def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveCl
     learner = s2learn.load(journal)
     if not len(learner.classes_):
         raise ValueError(f"{journal}: it has no labels yet; use ask and tell, or run")
+    return learner
+
+
+def _load_box(journal: Path, load: Callable[[Path], Any]) -> LatticeActiveClassifier:
+    learner = load(journal)
+    if not isinstance(learner, LatticeActiveClassifier):
+        learner.close()
+        raise ValueError(f"{journal}: it is a graph's campaign, and this command needs a box")
     return learner

@@ -6,26 +6,50 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s2learn import Axis, LatticeActiveClassifier
+from s2learn import Axis, Choice, Integer, LatticeActiveClassifier, Share
 from s2learn._labels import Label
 from s2learn.io.cells import listed_classes
+from s2learn.io.numbers import is_number, number
 
 MAX_GRID = 1_000_000
 
 
-def parse_axes(texts: tuple[str, ...]) -> dict[str, Any]:
-    axes: dict[str, Any] = {}
-    for text in texts:
-        name, _, written = (part.strip() for part in text.rpartition("="))
-        if name in axes:
-            raise ValueError(f"the axis {name!r} is given twice")
+def parse_axes(texts: tuple[str, ...]) -> dict[str, Axis]:
+    axes = {}
+    for name, written in _named(texts).items():
         try:
-            axes[name] = Axis.parse(written if name else "")
-        except ValueError:
+            axes[name] = Axis.parse(written)
+        except ValueError as error:
             raise ValueError(
-                f"the axis {text!r} is not NAME=LOW:HIGH, with :log or :int if wanted"
+                f"--axis {name}: {error}; write NAME=LOW:HIGH, with :log, :int or :step=SIZE if "
+                "wanted, or NAME=A,B,C, NAME=share or NAME=norm(10,2)"
             ) from None
     return axes
+
+
+def parse_held(texts: tuple[str, ...], learner: Any) -> dict[str, Any]:
+    """The values of `--at`. An option stays text, which its axis can read."""
+    axes = learner.axes_ if isinstance(learner, LatticeActiveClassifier) else {}
+    held: dict[str, Any] = _named(texts)
+    for name, written in held.items():
+        if name in axes and not isinstance(axes[name], Choice):
+            if not is_number(written):
+                raise ValueError(f"--at {name} needs a number, not {written!r}")
+            held[name] = number(written)
+    return held
+
+
+def _named(texts: tuple[str, ...]) -> dict[str, str]:
+    values = {}
+    for text in texts:
+        # A name may hold an equals sign, but those after a colon or a bracket are the value's.
+        found = re.fullmatch(r"(.+?)=([^=:(]*(?:[:(].*)?)", text, re.DOTALL)
+        if not found or not (name := found[1].strip()):
+            raise ValueError(f"{text!r} is not NAME=LOW:HIGH or NAME=VALUE")
+        if name in values:
+            raise ValueError(f"the axis {name!r} is given twice")
+        values[name] = found[2].strip()
+    return values
 
 
 def parse_classes(text: str) -> list[Label]:
@@ -41,18 +65,28 @@ def with_options_as_typed(message: str) -> str:
 
 
 def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
+    """The allowed points of a grid. Its last share makes up the total."""
+    axes = {name: Axis.of(axis) for name, axis in learner.axes_.items()}
+    shares = {name: axis for name, axis in axes.items() if isinstance(axis, Share)}
+    balance = [name for name, axis in shares.items() if axis.varies][-1:]
     ticks = {
-        name: Axis.of(axis).ticks(min(count, MAX_GRID + 1)) for name, axis in learner.axes_.items()
+        n: axis.ticks(min(count, MAX_GRID + 1)) for n, axis in axes.items() if n not in balance
     }
     if np.prod([len(values) for values in ticks.values()], dtype=float) > MAX_GRID:
         raise ValueError(
             f"that grid has over {MAX_GRID:,} points; give a smaller --grid, or --points"
         )
-    return as_table(pd.MultiIndex.from_product(ticks.values()).to_frame().to_numpy(), learner)
+    table = pd.MultiIndex.from_product(ticks.values(), names=list(ticks)).to_frame(index=False)
+    for name in balance:
+        table[name] = (shares[name].total - table.filter(shares).sum(axis=1)).round(12) + 0.0
+    table = pd.DataFrame({name: axis.typed(table[name].to_numpy()) for name, axis in axes.items()})
+    return table[learner.allows(table)].reset_index(drop=True)
 
 
 def as_table(points: Any, learner: LatticeActiveClassifier) -> Any:
+    if isinstance(points, pd.DataFrame):
+        return points
     table = pd.DataFrame(points, columns=list(learner.axes_))
-    return pd.DataFrame(
-        {name: Axis.of(axis).typed(table[name].to_numpy()) for name, axis in learner.axes_.items()}
+    return table.astype(
+        {name: int for name, axis in learner.axes_.items() if type(axis) is Integer}
     )

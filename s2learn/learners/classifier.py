@@ -1,7 +1,7 @@
 """The verbs that every learner has."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from concurrent.futures import Executor
 from numbers import Integral
 from pathlib import Path
@@ -128,16 +128,21 @@ class ActiveClassifier(Estimator):
             f"{len(state.pending):,} pending, {len(self.classes_)} classes>"
         )
 
-    def ask(self, n: int = 1, *, audit: bool = False) -> Any:
+    def ask(self, n: int = 1, *, audit: bool = False, at: Any = None) -> Any:
         """Return up to `n` points or nodes to label, and mark them as pending.
 
         Fewer come back only when nothing is left to ask. With `audit` they are uniformly random,
         among those not yet asked, and `audit_` scores the present predictions by their answers.
+        In a box, `at={"oven": 700}` holds some axes at those values for this batch.
         """
-        return self._space.present(self._ask(n, audit)[1])
+        return self._space.present(self._ask(n, audit, at)[1])
 
-    def _ask(self, n: int, audit: bool) -> tuple[range, Array]:
+    def _ask(self, n: int, audit: bool, at: Any) -> tuple[range, Array]:
         count = whole_number(n, "n", 0, MAX_BATCH)
+        if at is not None and (not isinstance(at, Sized) or len(at)):
+            if audit:
+                raise ValueError("an audit samples the whole box, so it cannot be held with at=")
+            return self._campaign.ask_at(count, at)
         return self._campaign.audit(count) if audit else self._campaign.ask(count)
 
     def tell(self, X: Any, y: Any) -> Self:
@@ -245,7 +250,7 @@ class ActiveClassifier(Estimator):
             raise
         return self
 
-    def ask_table(self, n: int | None = 1, *, audit: bool = False) -> pd.DataFrame:
+    def ask_table(self, n: int | None = 1, *, audit: bool = False, at: Any = None) -> pd.DataFrame:
         """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
 
         With `n=None` it asks nothing, and gives everything that is already pending.
@@ -254,14 +259,15 @@ class ActiveClassifier(Estimator):
         with campaign.lock:
             if n is None:
                 return blank_sheet(campaign, campaign.state.pending)
-            return blank_sheet(campaign, self._ask(n, audit)[0])
+            return blank_sheet(campaign, self._ask(n, audit, at)[0])
 
     def tell_table(self, table: Any) -> Receipt:
         """Take the answers in a DataFrame: all of them or, if a row is at fault, none.
 
         The table is one from `ask_table`, partly filled or with rows of your own. A blank label
         stays pending, and `skip` means no answer. Telling a table again changes nothing, and an id
-        told with another label is corrected. Further columns are kept as notes.
+        told with another label is corrected. A row whose coordinates were changed keeps them.
+        Further columns are kept as notes.
         """
         frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
         if frame.index.name in ("id", "node") and frame.index.name not in frame:
@@ -270,12 +276,14 @@ class ActiveClassifier(Estimator):
             self._campaign.claim()
             return FilledSheet(self._campaign, self._columns, frame).tell()
 
-    def ask_file(self, path: FilePath, n: int | None = 1, *, audit: bool = False) -> int:
+    def ask_file(
+        self, path: FilePath, n: int | None = 1, *, audit: bool = False, at: Any = None
+    ) -> int:
         """Write `ask_table(n)` to a new CSV or .xlsx file, and return the number of rows."""
         path = Path(path)
         if path.exists():
             raise FileExistsError(f"{path}: it exists and may hold answers; choose another name")
-        sheet = self.ask_table(n if n is None else whole_number(n, "n", 1), audit=audit)
+        sheet = self.ask_table(n if n is None else whole_number(n, "n", 1), audit=audit, at=at)
         try:
             if len(sheet) or n is None:
                 closed = self._campaign.state.settings["classes"] is not None

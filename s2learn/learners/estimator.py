@@ -13,7 +13,7 @@ class Estimator:
         return dict(self._params)
 
     def __sklearn_clone__(self) -> Self:
-        return type(self)(**self._params | {"journal": None})
+        return type(self)(**self.get_params() | {"journal": None})
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags

@@ -1,21 +1,26 @@
 """Opens a journal without being told what is in it."""
 
 from pathlib import Path
+from typing import Any
 
 from s2learn._types import FilePath
-from s2learn.campaign.journal.file import Journal
+from s2learn.campaign.journal.file import Journal, JournalError
 from s2learn.campaign.journal.graph import StoredGraph
 from s2learn.graphs.graph import Graph
-from s2learn.learners.box.axes import Axis
 from s2learn.learners.box.classifier import LatticeActiveClassifier
+from s2learn.learners.box.limit import FUNCTION, absent_function
+from s2learn.learners.box.space import axes_from_json
 from s2learn.learners.graph.classifier import GraphActiveClassifier
 
 
-def load(path: FilePath) -> LatticeActiveClassifier | GraphActiveClassifier:
+def load(path: FilePath, *, allowed: Any = None) -> LatticeActiveClassifier | GraphActiveClassifier:
     """Reopen a journal as the learner that wrote it, with its answers and pending asks.
 
     It may be read while another learner writes it. The first `ask`, `tell` or `run` makes this
     learner the writer, and brings it up to date.
+
+    A journal cannot keep a function, so if `allowed` was one, pass it again here. Without it the
+    learner can predict and be told answers, but cannot ask, measure volumes or be drawn.
     """
     journal = Journal(Path(path), create=False)
     settings = journal.settings()
@@ -23,12 +28,19 @@ def load(path: FilePath) -> LatticeActiveClassifier | GraphActiveClassifier:
     with journal.blaming_the_file():
         common = ("method", "noise", "classes", "goal", "random_state")
         options = {name: settings[name] for name in common}
+        limit = settings.get("allowed")
         if settings["kind"] == "graph":
             stored = StoredGraph.read(journal)
             learner = GraphActiveClassifier(Graph(stored.adjacency, nodes=stored.nodes), **options)
         else:
-            axes = {axis["name"]: Axis.from_json(axis) for axis in settings["bounds"]}
-            bounds = axes if settings["named"] else list(axes.values())
-            learner = LatticeActiveClassifier(bounds, resolution=settings["resolution"], **options)
+            axes = axes_from_json([*settings["earlier_bounds"], settings["bounds"]][0])
+            learner = LatticeActiveClassifier(
+                axes if settings["named"] else list(axes.values()),
+                allowed=(allowed or absent_function) if limit == FUNCTION else limit,
+                resolution=settings["resolution"],
+                **options,
+            )
+    if allowed is not None and allowed != limit and not (callable(allowed) and limit == FUNCTION):
+        raise JournalError(f"{journal.path}: the journal has allowed={limit!r}, not {allowed!r}")
     learner._read_journal(journal)
     return learner

@@ -1,6 +1,6 @@
 """Asks as a table, and a filled table as answers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -32,7 +32,10 @@ class ItemColumns(Protocol):
         """Each row's item and, if they can be rounded, the precision of its coordinates."""
 
     def check(self, table: Table, asked: Array) -> None:
-        """Raise unless the table shows these items, as far as it shows any."""
+        """Raise unless the table is about these items, as far as it shows any."""
+
+    def as_made(self, table: Table, asked: Array) -> Array:
+        """These items, but for those that their rows have changed by more than rounding."""
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Receipt:
     added, known, blank
         How many rows were new answers, were told before, and had no label.
     corrections
-        A line for each id whose label was changed.
+        A line for each id whose label or coordinates were changed after it was told.
     skipped
         The known rows that had no id. They repeat the whole of an earlier table or call.
     repeated
@@ -55,6 +58,8 @@ class Receipt:
         The added rows whose ids had been forgotten.
     renoted
         The known rows that changed a note.
+    moved
+        The added rows whose coordinates are not those that their ids were asked at.
     """
 
     added: int = 0
@@ -67,6 +72,7 @@ class Receipt:
     lookalikes: dict[Label, Label] = field(default_factory=dict)
     restored: int = 0
     renoted: int = 0
+    moved: int = 0
 
     def __str__(self) -> str:
         counts = {
@@ -83,6 +89,8 @@ class Receipt:
             )
         if self.repeated:
             lines.append(f"{self.repeated} of those added are repeats of earlier measurements")
+        if self.moved:
+            lines.append(f"{self.moved} of those added are kept at their rows' changed coordinates")
         if self.restored:
             lines.append(f"{self.restored} of those added had been forgotten, and now count again")
         if self.renoted:
@@ -121,12 +129,16 @@ class FilledSheet:
         self._asks = self._read_ids(names)
         self._own = np.flatnonzero(self._asks == UNASKED)  # the rows without an id
         asked = self._asks != UNASKED
-        items = self._state.asked_items(self._asks[asked].tolist())
+        self._earlier = self._answers_by_ask()
+        items = self._expected(self._asks[asked].tolist())
+        self._items = np.empty((len(asked), *items.shape[1:]), dtype=items.dtype)
+        self._moved = np.zeros(len(asked), dtype=bool)
         if asked.any():
             _check_not_foreign(table, columns.required, further)
             columns.check(table.rows(asked), items)
-        self._items = np.empty((len(asked), *items.shape[1:]), dtype=items.dtype)
-        self._items[asked] = items
+            self._items[asked] = columns.as_made(table.rows(asked), items)
+            self._moved[asked] = _differ(self._items[asked], items)
+            self._check_moves(columns)
         self._precision: Floats | None = None
         if len(self._own):
             self._items[self._own], precision = columns.read(table.rows(~asked))
@@ -152,6 +164,39 @@ class FilledSheet:
                 )
             asks[given] = numbers
         return asks
+
+    def _answers_by_ask(self) -> dict[int, list[int]]:
+        state, earlier = self._state, defaultdict(list)
+        told_asks = np.array(state.told_asks[: state.told_count])
+        for place in np.flatnonzero(np.isin(told_asks, self._asks[self._asks != UNASKED])).tolist():
+            earlier[state.told_asks[place]].append(place + 1)
+        return dict(earlier)
+
+    def _standing(self, ask: int) -> int | None:
+        answers = self._earlier.get(ask)
+        return answers[-1] if answers and answers[-1] not in self._state.withdrawn else None
+
+    def _expected(self, asks: list[int]) -> Array:
+        """The item of each ask's standing answer, or else its own."""
+        items = self._state.asked_items(asks).copy()
+        for row, ask in enumerate(asks if self._earlier else ()):
+            if answer := self._standing(ask):
+                items[row] = self._state.told_items[answer - 1]
+        return items
+
+    def _check_moves(self, columns: ItemColumns) -> None:
+        """A row that moves an answer replaces it, so a wrong id or an old copy would lose one."""
+        for row in np.flatnonzero(self._moved).tolist():
+            if self._standing(ask := int(self._asks[row])):
+                line = self._table.rows(np.arange(len(self._asks)) == row)
+                columns.check(line, self._expected([ask]))
+                asked = self._state.asked_items([ask])
+                if not _differ(columns.as_made(line, asked), asked)[0]:
+                    raise self._fault(
+                        row,
+                        f"id {ask} was told at other coordinates, and this looks like an older "
+                        "copy of the sheet; to go back, forget that answer first",
+                    )
 
     def _read_labels(self) -> list[Label | None]:
         texts, labels = self._table.column("label"), {}
@@ -182,6 +227,7 @@ class FilledSheet:
         before = state.classes.labels
         campaign.commit(*events)
         receipt.added, receipt.known = len(fresh) - len(replaced), len(known)
+        receipt.moved = sum(bool(self._moved[row]) for row in fresh if row not in replaced)
         receipt.new_classes = [label for label in state.classes.labels if label not in before]
         if receipt.new_classes and state.settings["classes"] is None:
             receipt.lookalikes = _lookalikes(before, receipt.new_classes, labels)
@@ -190,26 +236,27 @@ class FilledSheet:
     def _first_row_of_each_id(self) -> dict[int, int]:
         rows: dict[int, int] = {}
         for row, ask in enumerate(self._asks.tolist()):
-            if ask != UNASKED and self._labels[rows.setdefault(ask, row)] != self._labels[row]:
-                first, second = self._table.cells.index[[rows[ask], row]]
+            if ask == UNASKED or rows.setdefault(ask, row) == row:
+                continue
+            pair = [rows[ask], row]
+            first, second = self._table.cells.index[pair]
+            if self._labels[rows[ask]] != self._labels[row]:
                 raise ValueError(f"rows {first} and {second} give id {ask} different labels")
+            if len(set(keys_of(self._items[pair]))) > 1:
+                raise ValueError(f"rows {first} and {second} give id {ask} different coordinates")
         return rows
 
     def _compare_ids(self, rows: dict[int, int]) -> tuple[dict[int, int], dict[int, int]]:
         """The answers that rows with ids confirm, and those that they correct, by row."""
         state = self._state
-        earlier: dict[int, list[int]] = {}
-        told_asks = np.array(state.told_asks[: state.told_count])
-        for place in np.flatnonzero(np.isin(told_asks, list(rows))).tolist():
-            earlier.setdefault(state.told_asks[place], []).append(place + 1)
         known, replaced = {}, {}
-        for ask, answers in earlier.items():
+        for ask, answers in self._earlier.items():
             if answers[-1] in state.withdrawn:
                 self._receipt.restored += 1
                 continue
             row, (*overruled, old) = rows[ask], state.labels_of(answers)
             if (new := self._labels[row]) == old:
-                known[row] = answers[-1]
+                (replaced if self._moved[row] else known)[row] = answers[-1]
             elif new is None or new in overruled:
                 raise self._fault(
                     row,
@@ -218,11 +265,14 @@ class FilledSheet:
                 )
             else:
                 replaced[row] = answers[-1]
-        self._receipt.corrections = [
-            f"row {self._table.cells.index[row]}: corrected id {self._asks[row]} from "
-            f"{_shown(state.told_labels[answer - 1])} to {_shown(self._labels[row])}"
-            for row, answer in sorted(replaced.items())
-        ]
+        for row, answer in sorted(replaced.items()):
+            old, new = state.told_labels[answer - 1], self._labels[row]
+            changes = [f" from {_shown(old)} to {_shown(new)}"] * (old != new)
+            changes += [" to its new coordinates"] * int(self._moved[row])
+            self._receipt.corrections.append(
+                f"row {self._table.cells.index[row]}: corrected id {self._asks[row]}"
+                + " and".join(changes)
+            )
         return known, replaced
 
     def _find_repeats(self, claimed: list[int]) -> dict[int, int]:
@@ -267,6 +317,10 @@ class FilledSheet:
             if notes != held.get(answer, {}):
                 new[answer] = notes
         return [Noted(list(new), list(new.values()))] if new else []
+
+
+def _differ(items: Array, others: Array) -> Array:
+    return np.asarray((items != others).reshape(len(items), -1).any(axis=1))
 
 
 def _lookalikes(old: list[Label], new: list[Label], told: list[Any]) -> dict[Label, Label]:

@@ -4,5 +4,6 @@ from s2learn.plot.animation import animate
 from s2learn.plot.box import lattice, probability, slices
 from s2learn.plot.network import graph
 from s2learn.plot.results import curves
+from s2learn.plot.solid import surfaces
 
-__all__ = ["animate", "curves", "graph", "lattice", "probability", "slices"]
+__all__ = ["animate", "curves", "graph", "lattice", "probability", "slices", "surfaces"]

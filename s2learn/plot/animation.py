@@ -13,6 +13,7 @@ from s2learn import GraphActiveClassifier, LatticeActiveClassifier
 from s2learn._checks import whole_number
 from s2learn._types import Array
 from s2learn.plot import box, network, style
+from s2learn.plot.frame import draw_frame
 from s2learn.plot.view import View
 
 
@@ -37,10 +38,10 @@ def animate(
     ends: Array
     if isinstance(learner, LatticeActiveClassifier):
         view = View(learner)
-        view.frame(ax)
+        outline = draw_frame(ax, view)
         if truth is not None:
-            box.draw_truth(ax, view, truth, vectorized)
-        told = history[list(view.bounds)].to_numpy(dtype=float)
+            box.draw_truth(ax, view, outline, truth, vectorized)
+        told = view.told()
         places = view.project(told)[0]
         cut, ends = box.draw_cut(ax, view)
     else:
@@ -52,7 +53,7 @@ def animate(
         ends = learner.graph_.index.positions(learner.cut_edges_.ravel()).reshape(-1, 2, 1)
 
     segments = np.reshape(cut.get_segments(), (-1, 2, 2))
-    found_at = KDTree(told).query(ends)[1].max(axis=1)
+    found_at = KDTree(np.nan_to_num(told, nan=-1)).query(ends)[1].max(axis=1)
     answers = style.draw_answers(ax, places, history["label"], learner.classes_)
     style.legend_below(ax)
 

@@ -1,12 +1,15 @@
 """The colours, markers and legend that the pictures share."""
 
+from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
+from scipy.spatial.distance import cdist
 
 from s2learn._types import Array, Floats, Ints
 
@@ -15,7 +18,8 @@ COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 COLOURS += ["#332288", "#882255"]  # from Paul Tol's, so that ten digits each get their own
 MARKERS = "os^Dv<>"
 INK = "#1a1a1a"
-MAX_LEGEND_CLASSES = 16
+MAX_LEGEND_CLASSES = 60
+MAX_COLOURS = 64
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6, 6)) -> Axes:
@@ -27,15 +31,30 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6, 6)) -> Axes:
 
 
 def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+    return COLOURS[index] if index < len(COLOURS) else _many_colours()[index % MAX_COLOURS]
+
+
+@cache
+def _many_colours() -> list[str]:
+    """Each further colour is the farthest from all before it, in lightness and two axes of hue."""
+    candidates = np.array(list(product(np.linspace(0.1, 0.85, 9), repeat=3)))
+    opponents = np.array([[0.45, 0.89, 0.17], [1, -1, 0], [0.35, 0.35, -0.7]]).T
+    lightness = candidates @ opponents[:, 0]
+    candidates = candidates[(lightness > 0.25) & (lightness < 1.15)]
+    chosen = list(map(to_rgb, COLOURS))
+    while len(chosen) < MAX_COLOURS:
+        gaps = cdist(candidates @ opponents, np.array(chosen) @ opponents).min(axis=1)
+        chosen.append(tuple(candidates[gaps.argmax()]))
+    return list(map(to_hex, chosen))
 
 
 def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
-def tints(count: int, strength: float = 0.16) -> Floats:
-    """Each class's colour mixed with white."""
+def tints(count: int, strength: float | None = None) -> Floats:
+    """Each class's colour mixed with white. By default, the more there are the less white."""
+    strength = strength or min(0.12 + 0.025 * count, 0.55)
     return np.asarray(1 - strength * (1 - np.array([to_rgb(colour(i)) for i in range(count)])))
 
 
@@ -51,9 +70,9 @@ def class_indices(labels: Any, classes: Array) -> Ints:
 
 
 def draw_answers(
-    ax: Axes, points: Floats, labels: Any, classes: Array
+    ax: Axes, points: Floats, labels: Any, classes: Array, solid: Array | None = None
 ) -> list[tuple[PathCollection, Ints]]:
-    """Mark the answers. Returns each set of marks with the rows that it shows."""
+    """Mark the answers, hollow unless `solid`. Returns each set of marks with its rows."""
     size = float(np.clip(2500 / max(len(points), 1), 1.5, 22))
     indices = class_indices(labels, classes)
     drawn = []
@@ -63,9 +82,12 @@ def draw_answers(
         if index >= 0:
             name = plain(classes[index]) if len(classes) <= MAX_LEGEND_CLASSES else None
             look = {"c": colour(index), "marker": marker(index), "linewidths": 0, "label": name}
-        marks = ax.scatter(
-            points[rows, 0], points[rows, 1], s=size, zorder=4, rasterized=len(rows) > 5000, **look
-        )
+        if index >= 0 and len(classes) > len(COLOURS):  # or they would fade into the strong tints
+            look |= {"edgecolors": INK, "linewidths": 0.3}
+        if index >= 0 and solid is not None and not solid[rows].all():
+            faces = np.where(solid[rows], look.pop("c"), "none")
+            look |= {"facecolors": faces, "edgecolors": colour(index), "linewidths": 0.8}
+        marks = ax.scatter(*points[rows].T, s=size, zorder=4, rasterized=len(rows) > 5000, **look)
         drawn.append((marks, rows))
     return drawn
 

@@ -42,7 +42,7 @@ def tell(learner, content):
         lambda t: "\ufeff" + t.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n"),
         lambda t: t.iloc[:, ::-1].rename(columns=str.upper).assign(notes="a, b").to_csv(sep="\t"),
         lambda t: "Furnace runs, week 3\n\n" + t.to_csv(index=False).replace("\n", "\n,,,,\n"),
-        lambda t: t.to_csv(index=False, float_format="%.2f"),
+        lambda t: t.to_csv(index=False, float_format="%.4f"),
         lambda t: t.to_csv(index=False, float_format="%.2E"),
         lambda t: t.round({"Temp": 0}).to_csv(index=False),
         lambda t: t.drop(columns="id").to_csv(index=False, float_format="%.3f"),
@@ -125,7 +125,7 @@ def test_a_row_of_your_own_is_corrected_by_forgetting_it_first():
     ("change", "cause"),
     [
         (lambda t: t.assign(id=[1, 2, 3, 9]), "row 5: the journal has no ask with id 9"),
-        (lambda t: t.assign(Temp=t["Temp"] + [0, 0, 5, 0]), "row 4: its id was asked at Temp"),
+        (lambda t: t.assign(Temp=t["Temp"] + [0, 0, 900, 0]), "row 4: Temp is .* not within"),
         (lambda t: t.assign(id="", Temp=[400, 950, 400, 400]), "row 3: Temp is 950"),
         (lambda t: t.assign(id="", n=[1, 1, 1, 1.5]), "row 5: n is 1.5"),
         (lambda t: t.assign(id="", rate=[1, "fast", 1, 1]), "row 3: rate is 'fast'"),

@@ -55,14 +55,14 @@ void add_candidates(const LatentField& field, std::span<const Doubt* const> doub
     for (Index i = 0; i < size; ++i) {
       stakes[i] = doubts[i]->weight / std::sqrt(variances[i] * before[i]);
     }
-    Candidate best{{}, -1};
+    Candidate best{{}, {}, -1};
     Index chosen = 0;
     for (Index i = 0; i < size; ++i) {
       const double own = p.own_doubt_left * stakes[i] * covariance(i, i) * covariance(i, i);
       const double reach = covariance.col(i).head(size).cwiseAbs2().dot(stakes) - own;
       const double gain = 0.5 * informativeness[i] * reach / variances[i];
       if (gain > best.gain) {
-        best = {points[i], gain};
+        best = {points[i], points[i], gain};
         chosen = i;
       }
     }

@@ -8,6 +8,21 @@
 
 namespace s2learn {
 
+namespace {
+
+// A candidate is moved off the boundary, and so perhaps off the steps or past a limit.
+void settle(std::vector<Candidate>& candidates, const Region& region) {
+  std::vector<Point> points;
+  points.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) points.push_back(candidate.x);
+  const std::vector<Place> places = region.settle(points);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    candidates[i].x = places[i].density > 0 ? places[i].x : candidates[i].doubt;
+  }
+}
+
+}  // namespace
+
 void CandidateQueue::invalidate(int node, const PatchTree& tree) {
   constexpr double kFirst = std::numeric_limits<double>::max();
   entries_[node].candidates.clear();
@@ -32,7 +47,7 @@ std::optional<Point> CandidateQueue::next(std::size_t wanted, const AskContext& 
   for (int refusals = 0; refusals < p.max_refusals && best_gain(wanted, context) > 0; ++refusals) {
     const int leaf = by_priority_.rbegin()->first.second;
     std::vector<Candidate>& candidates = entries_[leaf].candidates;
-    const Point x = context.model.domain().snap(candidates.back().x);
+    const Point x = candidates.back().x;
     last_gain_ = candidates.back().gain;
     candidates.pop_back();
     const bool askable = context.askable(x);
@@ -53,9 +68,13 @@ void CandidateQueue::refill(int leaf, std::size_t wanted, const AskContext& cont
   const double maturity = model.answers().size() / (p.mature_answers * dimension * dimension);
   const double lines_share = std::clamp(1 / maturity, p.min_lines_share, 1.0);
   const int lines = dimension * static_cast<int>(p.lines_per_axis * lines_share);
-  std::vector<Doubt> doubts = sample_doubt(model.tree(), leaf, model.domain(), lines,
+  std::vector<Doubt> doubts = sample_doubt(model.tree(), leaf, context.region, lines,
                                            context.parameters.doubt, context.random);
-  for (Doubt& doubt : doubts) doubt.weight *= context.success_chance(doubt.x);
+  for (Doubt& doubt : doubts) {
+    const auto [a, b] = Patch::pair_of(doubt.pair);
+    doubt.weight *= context.success_chance(doubt.x) *
+                    context.stakes.between(patch.classes()[a], patch.classes()[b]);
+  }
 
   const Point centre = cell.centre();
   const double radius = std::sqrt(squared_distance(centre, cell.low, dimension)) * p.pending_reach;
@@ -67,6 +86,7 @@ void CandidateQueue::refill(int leaf, std::size_t wanted, const AskContext& cont
   std::vector<Candidate>& candidates = entries_[leaf].candidates;
   candidates =
       best_candidates(patch, doubts, pending, std::max(for_batch, for_maturity), p, context.random);
+  settle(candidates, context.region);
   std::ranges::reverse(candidates);
   if (pending.size() == p.max_pending) {
     // The pending points that were left out will also do their share.

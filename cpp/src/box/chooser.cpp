@@ -7,11 +7,12 @@
 
 namespace s2learn {
 
-BoxChooser::BoxChooser(const BoxModel& model, std::uint64_t seed, const BoxParameters& parameters)
+BoxChooser::BoxChooser(const BoxModel& model, std::uint64_t seed, Goal goal,
+                       const BoxParameters& parameters)
     : parameters_(parameters),
       domain_(model.domain()),
-      pending_(domain_.dimension),
-      release_radius_(model.noise().check_distance() / 4),
+      stakes_(goal, parameters.stakes),
+      pending_(domain_.metric()),
       random_(seed) {
   update(model);
 }
@@ -51,9 +52,10 @@ void BoxChooser::update(const BoxModel& model) {
   seen_.revision = tree.revision();
 }
 
-std::vector<Point> BoxChooser::ask(const BoxModel& model, std::size_t count) {
+std::vector<Point> BoxChooser::ask(const BoxModel& model, const Region& region, std::size_t count) {
   update(model);
-  const AskContext context{model, pending_, parameters_, random_};
+  stakes_.update(model);
+  const AskContext context{model, region, stakes_, pending_, parameters_, random_};
   std::vector<Point> points;
   while (points.size() < count) {
     const std::optional<Point> x = next(count - points.size(), context);
@@ -64,9 +66,10 @@ std::vector<Point> BoxChooser::ask(const BoxModel& model, std::size_t count) {
   return points;
 }
 
-double BoxChooser::boundary_gain(const BoxModel& model) {
+double BoxChooser::boundary_gain(const BoxModel& model, const Region& region) {
   update(model);
-  return queue_.best_gain(1, {model, pending_, parameters_, random_});
+  stakes_.update(model);
+  return queue_.best_gain(1, {model, region, stakes_, pending_, parameters_, random_});
 }
 
 std::optional<Point> BoxChooser::next(std::size_t wanted, const AskContext& context) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <span>
 #include <utility>
 
 #include "s2learn/common/normal.h"
@@ -14,24 +16,61 @@ namespace {
 // ∫ Φ(−|t|) dt: the volume in doubt about a boundary, in standard deviations of its position.
 constexpr double kBandWidth = 0.8;
 
+// It walks lines and notes what it finds on them. The region then settles all the findings at once.
 class DoubtSampler {
  public:
-  DoubtSampler(const Patch& patch, const Cell& cell, const Domain& domain,
+  DoubtSampler(const Patch& patch, const Cell& cell, const Region& region,
                const DoubtParameters& parameters)
       : patch_(patch),
         cell_(cell),
-        domain_(domain),
+        region_(region),
+        domain_(region.domain()),
         parameters_(parameters),
-        stops_(patch.classes().size()) {}
+        stops_(patch.classes().size()) {
+    for (int axis = 0; axis < cell.dimension; ++axis) {
+      const std::optional<double> held = region.held(axis);
+      if (!held && !cell.options[axis]) axes_.push_back(axis);
+      if (!held) volume_ *= cell.side(axis);
+      if (held && (*held < cell.low[axis] || *held > cell.high[axis])) volume_ = 0;
+    }
+  }
 
+  // Lines that are spread evenly over the cell may all miss a small region, so as many again go
+  // through the region's own draws. Each counts by how densely both kinds fall about it, which is
+  // the balance heuristic of Veach and Guibas (1995).
   void walk_at_random(int lines, Random& random) {
-    share_ = cell_.volume() / lines;
-    for (int line = 0; line < lines; ++line) {
-      const Point spot = domain_.snap(cell_.draw(random));
+    if (volume_ == 0) return;
+    std::vector<Point> points(lines);
+    for (Point& x : points) x = cell_.draw(random);
+    std::vector<Place> spots = region_.settle(points);
+    double draws = 0;
+    if (!region_.is_whole()) {
+      const double factor = std::min(1 / std::sqrt(volume_), parameters_.max_draws_factor);
+      for (const Place& place : region_.draw(static_cast<std::size_t>(factor * lines), random)) {
+        if (cell_.holds(place.x, 0)) spots.push_back(place);
+        ++draws;
+      }
+    }
+    const auto share = [&](double density) { return 1 / ((lines / volume_) + (draws * density)); };
+
+    std::vector<Line> crossed;
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+      const std::size_t first = findings_.size();
+      const int axis = axes_.empty() ? -1 : axes_[i % axes_.size()];
+      const bool covered = axis >= 0 && walk(spots[i].x, axis, random.uniform());
+      if (findings_.size() > first) crossed.push_back({spots[i].x, axis, first, findings_.size()});
       // A crossing accounts for a stride on each side, and one random spot for the rest of the
       // line.
-      if (!walk(spot, line % cell_.dimension, random.uniform())) {
-        add_spot(spot, parameters_.spot_trust * share_, parameters_.tail_thinning);
+      if (!covered && spots[i].density > 0) {
+        const double weight = parameters_.spot_trust * share(spots[i].draw_density);
+        add_spot(spots[i].x, weight * spots[i].density, parameters_.tail_thinning);
+      }
+    }
+    const std::vector<double> densities =
+        draws > 0 ? mean_draw_densities(crossed) : std::vector<double>(crossed.size());
+    for (std::size_t i = 0; i < crossed.size(); ++i) {
+      for (std::size_t k = crossed[i].first; k < crossed[i].end; ++k) {
+        findings_[k].doubt.weight *= share(densities[i]);
       }
     }
   }
@@ -40,29 +79,78 @@ class DoubtSampler {
   // answer hit it, so it may be as large as the gaps between answers. Lines through it find what
   // share of it is in doubt, and that counts as a share of the larger volume.
   void walk_through_rare_classes(Random& random) {
-    const int lines = parameters_.rare_lines_per_axis * cell_.dimension;
-    const std::vector<double> stops = stops_;
-    const double all_stops = std::reduce(stops.begin(), stops.end());
-    for (int rare = 0; rare < std::ssize(stops); ++rare) {
+    if (volume_ == 0) return;
+    const int lines = parameters_.rare_lines_per_axis * static_cast<int>(axes_.size());
+    const double all_stops = std::reduce(stops_.begin(), stops_.end());
+    for (int rare = 0; rare < std::ssize(stops_) && lines > 0; ++rare) {
       const double presumed = parameters_.rare_volume / std::ssize(patch_.answers());
       const double unseen =
-          std::min(presumed, parameters_.max_rare_share) - (stops[rare] / all_stops);
+          std::min(presumed, parameters_.max_rare_share) - (stops_[rare] / all_stops);
       if (unseen <= 0) continue;
       const std::vector<Point> anchors = enclosed_answers(rare);
       for (int line = 0; line < lines && !anchors.empty(); ++line) {
-        const int axis = line % cell_.dimension;
         Point spot = anchors[random.below(anchors.size())];
         wander(spot, rare, random);
-        walk_across(spot, axis, unseen * cell_.volume() / lines);
+        walk_across(spot, axes_[line % axes_.size()], unseen * volume_ / lines);
       }
     }
   }
 
-  std::vector<Doubt> doubts;
+  std::vector<Doubt> settled() && {
+    std::vector<Point> points;
+    points.reserve(findings_.size());
+    for (const Finding& finding : findings_) points.push_back(finding.doubt.x);
+    const std::vector<Place> places = region_.settle(points);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      if (places[i].density == 0) continue;
+      auto& [doubt, on_boundary, of_region] = findings_[i];
+      doubt.x = places[i].x;
+      doubt.weight *= places[i].density / (of_region ? places[i].draw_density : 1);
+      if (on_boundary) {
+        doubts_.push_back(doubt);
+      } else {
+        // A region may well go on to the next value, so the tails are not thinned here.
+        add_spot(doubt.x, doubt.weight, 0);
+      }
+    }
+    return std::move(doubts_);
+  }
 
  private:
+  // A crossing, or a value beside one that is still to be judged.
+  struct Finding {
+    Doubt doubt;
+    bool on_boundary;
+    bool of_region = false;  // whether its weight is a share of the region's draws, or of the cube
+  };
+
+  struct Line {
+    Point spot;
+    int axis;
+    std::size_t first;  // of its findings
+    std::size_t end;
+  };
+
   [[nodiscard]] double stride(int axis) const {
     return cell_.side(axis) / parameters_.stops_per_line;
+  }
+
+  // Along each line, at evenly spaced points of which its spot is one.
+  [[nodiscard]] std::vector<double> mean_draw_densities(std::span<const Line> lines) const {
+    const int stops = parameters_.density_stops;
+    std::vector<Point> points;
+    for (const auto& [spot, axis, first, end] : lines) {
+      const double spacing = cell_.side(axis) / stops;
+      const double start = cell_.low[axis] + std::fmod(spot[axis] - cell_.low[axis], spacing);
+      for (int stop = 0; stop < stops; ++stop) {
+        points.emplace_back(spot)[axis] = start + (stop * spacing);
+      }
+    }
+    const std::vector<Place> places = region_.settle(points);
+    std::vector<double> means(lines.size());
+    for (std::size_t i = 0; i < places.size(); ++i)
+      means[i / stops] += places[i].draw_density / stops;
+    return means;
   }
 
   // The answers of a class that lie in its region. There are none if it goes on beyond the cell.
@@ -76,12 +164,11 @@ class DoubtSampler {
     return found;
   }
 
-  // Adds the ends of the chord through `spot`, which stands for this share of the cube.
+  // Adds the ends of the chord through `spot`, which stands for this share of the region.
   void walk_across(const Point& spot, int axis, double share) {
     const int inside = patch_.winner(spot);
-    const std::size_t first = doubts.size();
+    const std::size_t first = findings_.size();
     double chord = 0;
-    share_ = share;
     for (const double direction : {-1, 1}) {
       const double wall = direction < 0 ? cell_.low[axis] : cell_.high[axis];
       double end = wall;
@@ -95,14 +182,16 @@ class DoubtSampler {
       }
       chord += std::abs(end - spot[axis]) / cell_.side(axis);
     }
-    for (Doubt& doubt : std::span(doubts).subspan(first)) {
-      doubt.weight = std::min(doubt.weight / std::max(chord, parameters_.min_slice), share / 2);
+    for (auto& [doubt, on_boundary, of_region] : std::span(findings_).subspan(first)) {
+      const double in_doubt = doubt.weight / std::max(chord, parameters_.min_slice);
+      doubt.weight = share * std::min(in_doubt, on_boundary ? 0.5 : 1);
+      of_region = true;
     }
   }
 
   // A random walk within a class's region, one step along each axis.
   void wander(Point& x, int rare, Random& random) const {
-    for (int axis = 0; axis < cell_.dimension; ++axis) {
+    for (const int axis : axes_) {
       Point next = x;
       next[axis] = cell_.low[axis] + (cell_.side(axis) * random.uniform());
       next = domain_.snap(next);
@@ -138,13 +227,12 @@ class DoubtSampler {
     Point x = find_crossing(field, from, to, axis);
     const double at = x[axis];
     if (domain_.steps[axis] > 0) {
-      // Only the two values beside the crossing can be wrong, or asked. A region may well go on to
-      // the next, so the tails are not thinned here.
+      // Only the two values beside the crossing can be wrong, or asked.
       const double gap = 1.0 / domain_.steps[axis];
       if (gap > parameters_.min_slice) {
         for (const double side : {-0.5, 0.5}) {
           x[axis] = at + (side * gap);
-          add_spot(domain_.snap(x), share_ * std::min(gap / cell_.side(axis), 1.0), 0);
+          findings_.push_back({{x, pair, std::min(gap / cell_.side(axis), 1.0), {}}, false});
         }
         return at;
       }
@@ -157,11 +245,11 @@ class DoubtSampler {
     Point slope{};
     double exposure = 1e-100;
     double squares = 1e-200;
-    for (int other = 0; other < cell_.dimension; ++other) {
+    for (const int other : axes_) {
       Point near = x;
       near[other] += kFiniteDifference * cell_.side(other);
       const double rise = (field.mean(near) - here) * (1 / kFiniteDifference);
-      exposure += std::abs(rise) / cell_.dimension;
+      exposure += std::abs(rise) / static_cast<double>(axes_.size());
       slope[other] = rise / cell_.side(other);
       squares += slope[other] * slope[other];
     }
@@ -170,27 +258,20 @@ class DoubtSampler {
     const double scale = deviation / squares * std::min(1.0, parameters_.max_band / band);
     for (double& part : slope) part *= scale;
     // A crossing accounts for no more than a stride, however wide its band.
-    const double weight = share_ * band / std::hypot(1, band * parameters_.stops_per_line);
-    doubts.push_back({x, pair, weight, slope});
+    const double weight = band / std::hypot(1, band * parameters_.stops_per_line);
+    findings_.push_back({{x, pair, weight, slope}, true});
     return at;
   }
 
   void add_spot(const Point& x, double share, double tail_thinning) {
-    // In a box of integers the spot may be an exact answer, of which the fit itself is less sure.
-    if (domain_.continuous_axis() < 0 && !patch_.noisy() &&
-        std::ranges::find(patch_.answers(), x, &Answer::x) != patch_.answers().end()) {
-      return;
-    }
+    // On a grid the spot may be an exact answer, of which the fit itself is less sure.
+    if (domain_.continuous_axis() < 0 && patch_.is_certain_of(x, domain_.dimension)) return;
     const int best = patch_.winner(x);
-    Doubt doubt{x, 0, 0, {}};
-    for (int rival = 0; rival < std::ssize(patch_.classes()); ++rival) {
-      if (rival == best) continue;
-      const double chance = normal_cdf(-std::max(patch_.lead(best, rival, x, tail_thinning), 0.0));
-      if (share * chance > doubt.weight) {
-        doubt = {x, Patch::pair_index(best, rival), share * chance, {}};
-      }
+    const auto [rival, lead] = patch_.runner_up(x, best, tail_thinning);
+    const double chance = normal_cdf(-lead);
+    if (chance > parameters_.min_spot_chance) {
+      doubts_.push_back({x, Patch::pair_index(best, rival), share * chance, {}});
     }
-    if (doubt.weight > parameters_.min_spot_chance * share) doubts.push_back(doubt);
   }
 
   // False position, with the Anderson–Björck scaling of the end that stays.
@@ -221,27 +302,47 @@ class DoubtSampler {
 
   const Patch& patch_;
   const Cell& cell_;
+  const Region& region_;
   const Domain& domain_;
   const DoubtParameters& parameters_;
-  double share_ = 0;           // of the cube, for each line
+  std::vector<int> axes_;      // along which lines run
+  double volume_ = 1;          // of the cell, over the axes that are not held
   std::vector<double> stops_;  // in each class
+  std::vector<Finding> findings_;
+  std::vector<Doubt> doubts_;
 };
+
+// How many doubts of equal weight would be as telling.
+double effective_count(std::span<const Doubt> doubts) {
+  double sum = 0;
+  double squares = 0;
+  for (const Doubt& doubt : doubts) {
+    sum += doubt.weight;
+    squares += doubt.weight * doubt.weight;
+  }
+  return squares > 0 ? sum * sum / squares : 0;
+}
 
 }  // namespace
 
-std::vector<Doubt> sample_doubt(const Patch& patch, const Cell& cell, const Domain& domain,
+std::vector<Doubt> sample_doubt(const Patch& patch, const Cell& cell, const Region& region,
                                 int lines, const DoubtParameters& parameters, Random& random) {
   if (!patch.has_boundary()) return {};
-  DoubtSampler sampler(patch, cell, domain, parameters);
-  sampler.walk_at_random(lines, random);
-  sampler.walk_through_rare_classes(random);
-  return std::move(sampler.doubts);
+  const auto sample = [&](int count) {
+    DoubtSampler sampler(patch, cell, region, parameters);
+    sampler.walk_at_random(count, random);
+    sampler.walk_through_rare_classes(random);
+    return std::move(sampler).settled();
+  };
+  std::vector<Doubt> doubts = sample(lines);
+  const bool thin = !region.is_whole() && effective_count(doubts) < parameters.min_effective_doubts;
+  return thin ? sample(parameters.thin_region_factor * lines) : doubts;
 }
 
-std::vector<Doubt> sample_doubt(const PatchTree& tree, int node, const Domain& domain, int lines,
+std::vector<Doubt> sample_doubt(const PatchTree& tree, int node, const Region& region, int lines,
                                 const DoubtParameters& parameters, Random& random) {
   const PatchTree::Node& own = tree.nodes()[node];
-  std::vector<Doubt> doubts = sample_doubt(own.patch, own.cell, domain, lines, parameters, random);
+  std::vector<Doubt> doubts = sample_doubt(own.patch, own.cell, region, lines, parameters, random);
   std::erase_if(doubts, [&](const Doubt& doubt) { return tree.inset_over(node, doubt.x) >= 0; });
   return doubts;
 }

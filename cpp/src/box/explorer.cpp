@@ -17,13 +17,15 @@ struct Lead {
 };
 
 // Pending and failed asks count as having covered their places.
-Lead appraise(const Point& x, const AskContext& context) {
+Lead appraise(const Place& place, const AskContext& context) {
+  const Point& x = place.x;
   const ExploringParameters& p = context.parameters.exploring;
   const double reach =
       std::min(context.pending.nearest(x).distance, context.model.failed().nearest(x).distance);
   const Surroundings around(context.model, x, reach);
   const double success = std::pow(context.success_chance(x), p.success_exponent);
-  return {x, p.gain_share * around.volume_at_stake() * success, around.empty_volume()};
+  return {x, p.gain_share * around.volume_at_stake() * context.stakes.of_island(place) * success,
+          around.empty_volume()};
 }
 
 // A place near an answer that the fits take for a flip. The closer it is, the less the island's
@@ -38,10 +40,11 @@ Point beside(const Point& dissent, const AskContext& context) {
   const double spread = share * around.likeliest_radius() / std::sqrt(domain.dimension);
   Point x = dissent;
   for (int axis = 0; axis < domain.dimension; ++axis) {
+    if (domain.options[axis]) continue;
     const double least = domain.steps[axis] > 0 ? 1.0 / domain.steps[axis] : 0;
     x[axis] += std::max(spread, least) * context.random.normal();
   }
-  return domain.snap(x);
+  return x;
 }
 
 // The answers that the fits contradict: among the latest few, and among some others at random.
@@ -61,44 +64,33 @@ std::vector<Point> some_dissent(const AskContext& context) {
 
 std::optional<Lead> best_lead(int draws, const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
-  const Domain& domain = context.model.domain();
-  const Cell cube = domain.cube();
   std::optional<Lead> best;
-  const auto consider = [&](const Point& x) {
-    const Lead lead = appraise(x, context);
-    if ((!best || lead.gain > best->gain) && context.askable(x)) best = lead;
+  const auto consider = [&](const std::vector<Place>& places) {
+    for (const Place& place : places) {
+      if (place.density == 0) continue;
+      const Lead lead = appraise(place, context);
+      if ((!best || lead.gain > best->gain) && context.askable(lead.x)) best = lead;
+    }
   };
-  for (int draw = 0; draw < draws || (!best && draw < p.max_draws); ++draw) {
-    consider(domain.snap(cube.draw(context.random)));
+  for (int count = draws; !best && count <= p.max_draws; count *= 4) {
+    consider(context.region.draw(count, context.random));
   }
-  for (const Point& dissent : some_dissent(context)) consider(beside(dissent, context));
+  std::vector<Point> follow_ups = some_dissent(context);
+  for (Point& x : follow_ups) x = beside(x, context);
+  consider(context.region.settle(follow_ups));
   return best;
 }
 
-// When nearly all of a box of integers has been asked, random draws no longer find the rest.
-template <class Test>
-std::optional<Point> first_in_grid(const Domain& domain, const Test& passes) {
-  if (domain.continuous_axis() >= 0) return std::nullopt;
-  for (std::int64_t number = 0;; ++number) {
-    Point x{};
-    std::int64_t rest = number;
-    for (int axis = 0; axis < domain.dimension; ++axis) {
-      x[axis] = (static_cast<double>(rest % domain.steps[axis]) + 0.5) / domain.steps[axis];
-      rest /= domain.steps[axis];
-    }
-    if (rest > 0) return std::nullopt;
-    if (passes(x)) return x;
-  }
-}
-
-// A point that is still unasked or, if the oracle is said to be noisy, any that is free.
+// When nearly all of a grid has been asked, random draws no longer find the rest. This is a point
+// that is still unasked or, if the oracle is said to be noisy, any that is free.
 std::optional<Point> last_resort(const AskContext& context) {
-  const Domain& domain = context.model.domain();
-  const auto unasked = first_in_grid(domain, [&](const Point& x) { return context.askable(x); });
+  const Region& region = context.region;
+  const auto unasked = region.first([&](const Point& x) { return context.askable(x); });
   if (unasked || context.model.noise().stated_flip() == 0) return unasked;
-  const Point drawn = domain.snap(domain.cube().draw(context.random));
-  if (context.is_free(drawn)) return drawn;
-  return first_in_grid(domain, [&](const Point& x) { return context.is_free(x); });
+  for (const Place& drawn : region.draw(1, context.random)) {
+    if (context.is_free(drawn.x)) return drawn.x;
+  }
+  return region.first([&](const Point& x) { return context.is_free(x); });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "s2learn/box/hyperparameters.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -13,12 +14,40 @@ namespace {
 
 double square(double x) { return x * x; }
 
+// The axes that have an order, or else those of options.
+class Axes {
+ public:
+  Axes(const Cell& cell, bool options) {
+    for (int axis = 0; axis < cell.dimension; ++axis) {
+      if (cell.options[axis] == options) axes_[size_++] = axis;
+    }
+  }
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] auto begin() const { return axes_.begin(); }
+  [[nodiscard]] auto end() const { return axes_.begin() + size_; }
+  int draw(Random& random) const { return axes_[random.below(size_)]; }
+
+ private:
+  std::array<int, kMaxDimension> axes_{};
+  int size_ = 0;
+};
+
+Axes ordered_axes(const FitContext& context) { return {context.cell, false}; }
+Axes option_axes(const FitContext& context) { return {context.cell, true}; }
+
 // About the cell's diagonal, and a little longer along its longer sides.
-double usual_length(const FitContext& context, int axis) {
+Point usual_lengths(const FitContext& context) {
+  const PriorParameters& p = context.parameters.prior;
   const Cell& cell = context.cell;
-  const double mean_side = std::pow(cell.volume(), 1.0 / cell.dimension);
-  return context.parameters.prior.usual_length *
-         std::sqrt(cell.dimension * cell.side(axis) * mean_side);
+  const Axes ordered = ordered_axes(context);
+  const double mean_side = std::pow(cell.volume(), 1.0 / std::max(ordered.size(), 1));
+  Point lengths{};
+  for (const int axis : ordered) {
+    lengths[axis] = p.usual_length * std::sqrt(ordered.size() * cell.side(axis) * mean_side);
+  }
+  for (const int axis : option_axes(context)) lengths[axis] = p.usual_option_length;
+  return lengths;
 }
 
 void stretch(Hyperparameters& hyperparameters, double step) {
@@ -30,25 +59,25 @@ void stretch(Hyperparameters& hyperparameters, double step) {
 Point slope_lengths(const LatentField& field, std::span<const Example> examples,
                     const FitContext& context) {
   const ProposalParameters& p = context.parameters.proposal;
-  const int dimension = context.cell.dimension;
+  const Axes axes = ordered_axes(context);
   Point lengths = field.hyperparameters().length;
   Point slopes{};
   const std::size_t stride = (examples.size() / p.slope_examples) + 1;
   for (std::size_t i = context.random.below(stride); i < examples.size(); i += stride) {
     const double here = field.mean(examples[i].x);
-    for (int axis = 0; axis < dimension; ++axis) {
+    for (const int axis : axes) {
       Point x = examples[i].x;
       x[axis] += kFiniteDifference * lengths[axis];
       slopes[axis] += square(field.mean(x) - here);
     }
   }
   double mean = 0;
-  for (int axis = 0; axis < dimension; ++axis) {
+  for (const int axis : axes) {
     slopes[axis] = 0.5 * std::log(slopes[axis] + 1e-100);
-    mean += slopes[axis] / dimension;
+    mean += slopes[axis] / axes.size();
   }
   const double share = p.min_slope_share + (p.slope_share_range * context.random.uniform());
-  for (int axis = 0; axis < dimension; ++axis) {
+  for (const int axis : axes) {
     const double step = std::clamp(mean - slopes[axis], -p.max_slope_step, p.max_slope_step);
     lengths[axis] *= std::exp(share * step);
   }
@@ -98,11 +127,18 @@ Hyperparameters vary_smoothness(Hyperparameters rival, const FitContext& context
 // Of the ways to take the shortest axes as those that matter, the likeliest.
 double lengths_penalty(const Hyperparameters& hyperparameters, const FitContext& context) {
   const PriorParameters& p = context.parameters.prior;
-  const int dimension = context.cell.dimension;
-  Point excess{};
-  for (int axis = 0; axis < dimension; ++axis) {
-    excess[axis] = std::log(hyperparameters.length[axis] / usual_length(context, axis));
+  const Point usual = usual_lengths(context);
+  double for_options = 0;
+  for (const int axis : option_axes(context)) {
+    for_options +=
+        p.option_length_penalty * square(std::log(hyperparameters.length[axis] / usual[axis]));
   }
+  int dimension = 0;
+  Point excess{};
+  for (const int axis : ordered_axes(context)) {
+    excess[dimension++] = std::log(hyperparameters.length[axis] / usual[axis]);
+  }
+  if (dimension == 0) return for_options;
   std::sort(excess.begin(), excess.begin() + dimension);
   const double shortening = hyperparameters.flip > 0 ? p.shortening_under_flips : 0;
   double least = std::numeric_limits<double>::infinity();
@@ -120,28 +156,31 @@ double lengths_penalty(const Hyperparameters& hyperparameters, const FitContext&
                                 (ignored > 0 ? p.ignoring_penalty : 0) +
                                 (p.ignored_axis_penalty * ignored));
   }
-  return least;
+  return least + for_options;
 }
 
 // Ignores the axes that are longer than a random one, and makes the rest alike.
 void ignore_longest(Point& lengths, const FitContext& context) {
-  const std::span<double> used(lengths.data(), context.cell.dimension);
-  const double limit = used[context.random.below(used.size())];
+  const Axes axes = ordered_axes(context);
+  const double limit = lengths[axes.draw(context.random)];
   double logs = 0;
   double heeded = 0;
-  for (const double length : used) {
-    logs += length <= limit ? std::log(length) : 0;
-    heeded += length <= limit ? 1 : 0;
+  for (const int axis : axes) {
+    logs += lengths[axis] <= limit ? std::log(lengths[axis]) : 0;
+    heeded += lengths[axis] <= limit ? 1 : 0;
   }
   const double step = context.parameters.proposal.ignoring_step;
-  for (double& length : used) length = std::exp((logs / heeded) + (length <= limit ? 0 : step));
+  for (const int axis : axes) {
+    lengths[axis] = std::exp((logs / heeded) + (lengths[axis] <= limit ? 0 : step));
+  }
 }
 
 void toggle_axis(Point& lengths, const FitContext& context) {
   const double step = context.parameters.proposal.ignoring_step;
-  const int dimension = context.cell.dimension;
-  const double shortest = *std::min_element(lengths.begin(), lengths.begin() + dimension);
-  double& length = lengths[context.random.below(dimension)];
+  const Axes axes = ordered_axes(context);
+  const auto length_of = [&](int axis) { return lengths[axis]; };
+  const double shortest = lengths[*std::ranges::min_element(axes, {}, length_of)];
+  double& length = lengths[axes.draw(context.random)];
   length = length > shortest * std::exp(step / 2) ? shortest : shortest * std::exp(step);
 }
 
@@ -159,19 +198,16 @@ Hyperparameters restart(double flip, const FitContext& context) {
 }  // namespace
 
 Hyperparameters initial_hyperparameters(const FitContext& context) {
-  Hyperparameters initial{.flip = context.noise.initial_flip()};
-  for (int axis = 0; axis < context.cell.dimension; ++axis) {
-    initial.length[axis] = usual_length(context, axis);
-  }
-  return initial;
+  return {.length = usual_lengths(context), .flip = context.noise.initial_flip()};
 }
 
 Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& context) {
   const PriorParameters& p = context.parameters.prior;
   auto& [smoothness, length, flip, blur] = hyperparameters;
+  const Point usual = usual_lengths(context);
   for (int axis = 0; axis < context.cell.dimension; ++axis) {
-    const double usual = usual_length(context, axis);
-    length[axis] = std::clamp(length[axis], usual / p.max_shortening, usual * p.max_lengthening);
+    length[axis] =
+        std::clamp(length[axis], usual[axis] / p.max_shortening, usual[axis] * p.max_lengthening);
   }
   flip = flip < p.min_flip ? 0 : std::min(flip, p.max_flip);
   blur = blur < p.min_blur ? 0 : std::min(blur, p.max_blur);
@@ -189,7 +225,8 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
                         const FitContext& context) {
   const ProposalParameters& p = context.parameters.proposal;
   Random& random = context.random;
-  const int dimension = context.cell.dimension;
+  const Axes options = option_axes(context);
+  const int dimension = context.cell.dimension - options.size();
   const double draw = random.normal();
   const double step = std::copysign(p.min_step, draw) + (p.step_deviation * draw);
   if (context.noise.possible() && random.uniform() < p.noise_chance) {
@@ -197,6 +234,10 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
   }
 
   Hyperparameters rival = field.hyperparameters();
+  if (dimension == 0 || (options.size() > 0 && random.uniform() < p.option_chance)) {
+    rival.length[options.draw(random)] *= std::exp(step);
+    return rival;
+  }
   const double move = random.uniform();
   if (move < p.stretch_below || (move >= p.restart_below && dimension == 1)) {
     stretch(rival, step);
@@ -211,7 +252,7 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
     toggle_axis(rival.length, context);
   } else {
     stretch(rival, -p.axis_step_offset * step / dimension);
-    rival.length[random.below(dimension)] *= std::exp(step);
+    rival.length[ordered_axes(context).draw(random)] *= std::exp(step);
   }
   return rival;
 }

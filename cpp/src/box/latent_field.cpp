@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "s2learn/common/kernels.h"
@@ -33,12 +34,17 @@ double log_overlap(double mean, double variance, double precision, double shift)
 
 }  // namespace
 
-LatentField::LatentField(const Hyperparameters& hyperparameters, int dimension,
+LatentField::LatentField(const Hyperparameters& hyperparameters, const Metric& metric,
                          std::span<const Example> examples, const FitParameters& parameters)
     : hyperparameters_(hyperparameters),
-      dimension_(dimension),
-      max_rank_(max_rank(dimension, parameters)),
+      dimension_(metric.dimension),
+      max_rank_(max_rank(dimension_, parameters)),
       sites_(examples.size()) {
+  for (int axis = 0; axis < dimension_; ++axis) {
+    const double scale = 1 / hyperparameters.length[axis];
+    scales_[axis] = metric.options[axis] ? Metric::kOptionStretch : scale;
+    caps_[axis] = metric.options[axis] ? scale * scale : std::numeric_limits<double>::infinity();
+  }
   choose_centres(examples, parameters);
   if (hyperparameters.flip > 0) {
     // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
@@ -74,8 +80,8 @@ void LatentField::choose_centres(std::span<const Example> examples,
        std::ssize(pivots) < columns.cols() && residuals.maxCoeff(&pivot) > enough;) {
     const Index j = std::ssize(pivots);
     const Vector known = columns.row(pivot).head(j);
-    kernels().covariances(points.data(), scaled(examples[pivot].x).data(), columns.col(j).data(),
-                          rows, dimension_, hyperparameters_.smoothness);
+    kernels().covariances(points.data(), scaled(examples[pivot].x).data(), caps_.data(),
+                          columns.col(j).data(), rows, dimension_, hyperparameters_.smoothness);
     kernels().multiply(columns.data(), known.data(), explained.data(), rows, j);
     const double deviation = std::sqrt(residuals[pivot]);
     columns.col(j) = (columns.col(j) - explained) / deviation;
@@ -276,14 +282,13 @@ void LatentField::update_coefficients() {
 
 Point LatentField::scaled(const Point& x) const {
   Point result{};
-  for (int axis = 0; axis < dimension_; ++axis)
-    result[axis] = x[axis] / hyperparameters_.length[axis];
+  for (int axis = 0; axis < dimension_; ++axis) result[axis] = x[axis] * scales_[axis];
   return result;
 }
 
 void LatentField::prior_covariances(const Point& x, double* out) const {
-  kernels().covariances(centres_.data(), scaled(x).data(), out, centres_.rows(), dimension_,
-                        hyperparameters_.smoothness);
+  kernels().covariances(centres_.data(), scaled(x).data(), caps_.data(), out, centres_.rows(),
+                        dimension_, hyperparameters_.smoothness);
 }
 
 // Writes φ(x), and returns the variance of f(x) that it leaves out.
@@ -309,6 +314,18 @@ Belief LatentField::belief(const Point& x) const {
           kernels().dot(image.data(), image.data(), room) + residual + kVarianceFloor};
 }
 
+Vector LatentField::loadings(const Point& x) const {
+  const Index room = root_.rows();
+  Vector result = Vector::Zero(2 * room);
+  Scratch features;
+  prior_covariances(x, features.data());
+  const Index nearest =
+      std::max_element(features.begin(), features.begin() + rank_) - features.begin();
+  result[room + nearest] = std::sqrt(project(x, features.data()));
+  kernels().multiply(root_.data(), features.data(), result.data(), room, room);
+  return result;
+}
+
 // k(a, b) − φ(a)ᵀφ(b) + (Rφ(a))ᵀ(Rφ(b))
 Matrix LatentField::covariance(std::span<const Point> points) const {
   const Index count = std::ssize(points);
@@ -330,8 +347,8 @@ Matrix LatentField::covariance(std::span<const Point> points) const {
   Vector prior(rows);
   Vector change(rows);
   for (Index i = 0; i < count; ++i) {
-    kernels().covariances(places.data(), scaled(points[i]).data(), prior.data(), rows, dimension_,
-                          hyperparameters_.smoothness);
+    kernels().covariances(places.data(), scaled(points[i]).data(), caps_.data(), prior.data(), rows,
+                          dimension_, hyperparameters_.smoothness);
     kernels().multiply(left.data(), right.col(i).data(), change.data(), rows, 2 * room);
     result.col(i) = (prior + change).head(count);
     result(i, i) = std::max(result(i, i), 0.0) + kVarianceFloor;

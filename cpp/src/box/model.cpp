@@ -8,13 +8,15 @@
 
 namespace s2learn {
 
-BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& parameters)
+BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& parameters,
+                   std::span<const Place> probes)
     : parameters_(parameters),
       domain_(domain),
+      probes_(domain, probes, parameters.island.probes),
       noise_(noise, parameters.noise),
-      tree_(domain.cube(), parameters),
-      answered_(domain.dimension),
-      failed_(domain.dimension),
+      tree_(domain, parameters),
+      answered_(domain.metric()),
+      failed_(domain.metric()),
       next_rival_(parameters.noisy_rival.first) {
   require(noise < 0.5, "the noise must be below one half");
 }
@@ -60,7 +62,7 @@ bool BoxModel::record(const Answer& answer) {
 }
 
 void BoxModel::weigh_noise() {
-  specks_.observe(answers_, answered_, parameters_.speck);
+  specks_.observe(answers_, answered_, domain_, parameters_.speck);
   if (!noise_.likely() && answers_.size() >= next_rival_) {
     next_rival_ = static_cast<std::size_t>(parameters_.noisy_rival.growth * answers_.size());
     rival_lead_ = noisy_rival_lead(tree_, parameters_).value_or(rival_lead_);
@@ -70,7 +72,7 @@ void BoxModel::weigh_noise() {
 
 void BoxModel::fit(const Answer& answer) {
   tree_.add(answer, noise_);
-  if (predict(answer.x) == answer.label) return;
+  if (predict(answer.x) == answer.label || is_beyond_fits(answer.x)) return;
   const Surroundings around(*this, answer.x);
   if (around.chance() > parameters_.island.chance_to_fit) {
     tree_.try_island(answer, around.likeliest_radius(), noise_);
@@ -83,11 +85,29 @@ double BoxModel::chance_of_answer(int place, const Patch& patch) const {
   return std::clamp(patch.chance_of(answers_[place]), flip, 1 - flip);
 }
 
-void BoxModel::write_chances(const Point& x, std::span<double> chances) const {
-  constexpr double kNearlyEven = 0.999;  // the prediction stays the likeliest class
+// A told point may be forbidden, or left outside by narrower bounds. No fit learns from one so far.
+bool BoxModel::is_beyond_fits(const Point& x) const {
+  return !tree_.nodes()[0].cell.holds(x, parameters_.tree.margin) && !answers_.empty();
+}
+
+Label BoxModel::predict(const Point& x) const {
+  return is_beyond_fits(x) ? answers_[answered_.nearest(x).tag].label
+                           : tree_.patch_at(x).predict(x);
+}
+
+void BoxModel::write_fitted_chances(const Point& x, std::span<double> chances) const {
   require(std::ssize(chances) == class_count_ && class_count_ > 0, "wrong number of classes");
   std::ranges::fill(chances, 0);
-  tree_.patch_at(x).write_chances(x, chances, parameters_.doubt);
+  if (is_beyond_fits(x)) {
+    chances[predict(x)] = 1;
+  } else {
+    tree_.patch_at(x).write_chances(x, chances, parameters_.doubt);
+  }
+}
+
+void BoxModel::write_chances(const Point& x, std::span<double> chances) const {
+  constexpr double kNearlyEven = 0.999;  // the prediction stays the likeliest class
+  write_fitted_chances(x, chances);
   if (class_count_ == 1) return;
   // A hidden island may be of any other class.
   const double hidden = Surroundings(*this, x).chance() * class_count_ / (class_count_ - 1);
@@ -96,16 +116,20 @@ void BoxModel::write_chances(const Point& x, std::span<double> chances) const {
   }
 }
 
-// The mean over the cube of what `measure` makes of a point's surroundings.
+std::vector<double> BoxModel::class_shares() const {
+  std::vector<double> shares(class_count_);
+  if (class_count_ > 0)
+    probes_.for_each([&](const Point& x, double weight) { shares[predict(x)] += weight; });
+  return shares;
+}
+
+// The mean over the region of what `measure` makes of a point's surroundings.
 template <class Measure>
 double BoxModel::average(const Measure& measure) const {
-  Random random(0);
-  const Cell cube = domain_.cube();
   double sum = 0;
-  for (int probe = 0; probe < parameters_.island.probes; ++probe) {
-    sum += measure(Surroundings(*this, domain_.snap(cube.draw(random))));
-  }
-  return sum / parameters_.island.probes;
+  probes_.for_each(
+      [&](const Point& x, double weight) { sum += weight * measure(Surroundings(*this, x)); });
+  return sum;
 }
 
 double BoxModel::chance_of_missing(double volume) const {
@@ -114,14 +138,18 @@ double BoxModel::chance_of_missing(double volume) const {
   });
 }
 
-double BoxModel::expected_error() const {
+double BoxModel::expected_error(const Region& region) const {
+  return boundary_error(region) + hidden_share();
+}
+
+double BoxModel::hidden_share() const {
   const double hidden = average([](const Surroundings& around) { return around.chance(); });
   // A second class is expected, so until it is met, Laplace's rule of succession sets a floor.
   const double unmet = class_count_ < 2 ? 1 / (static_cast<double>(answers_.size()) + 2) : 0;
-  return boundary_error() + std::max(hidden, unmet);
+  return std::max(hidden, unmet);
 }
 
-double BoxModel::boundary_error() const {
+double BoxModel::boundary_error(const Region& region) const {
   const DoubtParameters& p = parameters_.doubt;
   const int nodes = static_cast<int>(tree_.nodes().size());
   const int lines = domain_.dimension * std::max(p.min_error_lines, p.error_lines / nodes);
@@ -129,7 +157,7 @@ double BoxModel::boundary_error() const {
   double sum = 0;
   for (int node = 0; node < nodes; ++node) {
     const std::span<const PairClassifier> classifiers = tree_.nodes()[node].patch.classifiers();
-    for (const Doubt& doubt : sample_doubt(tree_, node, domain_, lines, p, random)) {
+    for (const Doubt& doubt : sample_doubt(tree_, node, region, lines, p, random)) {
       sum += doubt.weight * (classifiers[doubt.pair].is_rough(p) ? p.rough_factor : 1);
     }
   }

@@ -26,8 +26,11 @@ std::optional<Point> check_beside(Point suspect, const AskContext& context) {
   if (axis < 0) return std::nullopt;
   const double distance = context.model.noise().check_distance();
   suspect[axis] += suspect[axis] < 0.5 ? distance : -distance;
-  if (context.distance_to_asked(suspect) <= distance / 2) return std::nullopt;
-  return suspect;
+  const Place place = context.region.settle({&suspect, 1})[0];
+  const double moved = squared_distance(place.x, suspect, context.model.domain().dimension);
+  if (place.density == 0 || moved > distance * distance) return std::nullopt;
+  if (context.distance_to_asked(place.x) <= distance / 2) return std::nullopt;
+  return place.x;
 }
 
 }  // namespace s2learn

@@ -71,7 +71,7 @@ double PairClassifier::error_rate(const Point& x) const {
 }
 
 LatentField PairClassifier::fit(const Hyperparameters& wanted, const FitContext& context) const {
-  return {constrained(wanted, context), context.cell.dimension, examples_, context.parameters.fit};
+  return {constrained(wanted, context), context.cell.metric(), examples_, context.parameters.fit};
 }
 
 bool PairClassifier::has_diverged(const FitContext& context) const {
@@ -115,8 +115,11 @@ void PairClassifier::try_island(double radius, const FitContext& context) {
   const IslandParameters& p = context.parameters.island;
   const double flip = std::min(hyperparameters().flip, context.parameters.noise.usual_flip);
   for (int trial = 0; trial < p.length_trials; ++trial) {
-    Hyperparameters rival{.flip = flip};
-    rival.length.fill(std::ldexp(p.length_in_radii * radius, trial));
+    Hyperparameters rival{.length = hyperparameters().length, .flip = flip};
+    for (int axis = 0; axis < context.cell.dimension; ++axis) {
+      if (!context.cell.options[axis])
+        rival.length[axis] = std::ldexp(p.length_in_radii * radius, trial);
+    }
     try_rival(rival, context);
   }
 }

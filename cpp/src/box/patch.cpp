@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "s2learn/common/normal.h"
@@ -69,7 +70,8 @@ void Patch::refit_for_noise(const FitContext& context) {
 void Patch::try_island(const Answer& dissent, double radius, const FitContext& context) {
   const int own = class_of(dissent.label);
   const int best = winner(dissent.x);
-  if (own != best) classifiers_[pair_index(own, best)].try_island(radius, context);
+  if (own != best && own < std::ssize(classes_))
+    classifiers_[pair_index(own, best)].try_island(radius, context);
 }
 
 int Patch::class_of(Label label) const {
@@ -118,6 +120,13 @@ bool Patch::noisy() const {
   });
 }
 
+bool Patch::is_certain_of(const Point& x, int dimension) const {
+  constexpr double kRounding = 1e-24;
+  return !noisy() && std::ranges::any_of(answers_, [&](const Answer& answer) {
+    return squared_distance(answer.x, x, dimension) < kRounding;
+  });
+}
+
 int Patch::winner(const Point& x) const {
   int best = 0;
   for (int rival = 1; rival < std::ssize(classes_); ++rival) {
@@ -130,6 +139,16 @@ double Patch::lead(int a, int b, const Point& x, double tail_thinning) const {
   const Belief belief = classifiers_[pair_index(a, b)].field().belief(x);
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
   return z * (1 + (tail_thinning * z * z));
+}
+
+std::pair<int, double> Patch::runner_up(const Point& x, int best, double tail_thinning) const {
+  std::pair closest{best, std::numeric_limits<double>::infinity()};
+  for (int rival = 0; rival < std::ssize(classes_); ++rival) {
+    if (rival == best) continue;
+    const double ahead = std::max(lead(best, rival, x, tail_thinning), 0.0);
+    if (ahead < closest.second) closest = {rival, ahead};
+  }
+  return closest;
 }
 
 void Patch::write_chances(const Point& x, std::span<double> chances,

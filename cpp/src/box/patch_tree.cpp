@@ -23,13 +23,16 @@ double quantile(std::vector<double> values, double share) {
 
 }  // namespace
 
-PatchTree::PatchTree(const Cell& cube, const BoxParameters& parameters)
+PatchTree::PatchTree(const Domain& domain, const BoxParameters& parameters)
     : parameters_(parameters),
-      nodes_{{.cell = cube}},
+      domain_(domain),
+      nodes_{{.cell = domain.cube()}},
       capacity_(parameters.tree.capacity *
-                std::pow(std::max(cube.dimension - 1, 1), parameters.tree.capacity_exponent)) {}
+                std::pow(std::max(domain.dimension - 1, 1), parameters.tree.capacity_exponent)) {}
 
 void PatchTree::add(const Answer& answer, NoiseInference& noise) {
+  if (nodes_[0].is_leaf() && nodes_[0].patch.classes().empty())
+    nodes_[0].patch = Patch(answer.label);
   ++nodes_[root_at(answer.x)].answers;
   for (const int leaf : leaves_near(answer.x)) {
     Patch& patch = nodes_[leaf].patch;
@@ -168,22 +171,30 @@ bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& pat
   const double room = patch.classes().size() > p.max_classes
                           ? p.max_classes
                           : capacity_ * (roomy ? p.roomy_factor : 1);
-  if (static_cast<double>(answers) <= std::min(room, p.max_answers)) return false;
+  return static_cast<double>(answers) > std::min(room, p.max_answers) && halvable(cell).any();
+}
+
+// Options are parted last, since that stops them learning from each other.
+AxisSet PatchTree::halvable(const Cell& cell) const {
+  AxisSet wide;
   for (int axis = 0; axis < cell.dimension; ++axis) {
-    if (cell.side(axis) > p.min_side) return true;
+    const double slice = domain_.steps[axis] > 0 ? 1.0 / domain_.steps[axis] : 0;
+    wide[axis] = cell.side(axis) > std::max(parameters_.tree.min_side, slice);
   }
-  return false;
+  const AxisSet ordered = wide & ~cell.options;
+  return ordered.any() ? ordered : wide;
 }
 
 // The longest side, with some regard to how fast the fields change along it.
 int PatchTree::axis_to_halve(const Cell& cell, const Patch& patch) const {
+  const AxisSet axes = halvable(cell);
   Point widths{};
   for (int axis = 0; axis < cell.dimension; ++axis) {
     double pace = patch.classifiers().empty() ? 1 : 0;
     for (const PairClassifier& classifier : patch.classifiers()) {
       pace += 1 / std::sqrt(classifier.hyperparameters().length[axis]);
     }
-    widths[axis] = cell.side(axis) > parameters_.tree.min_side ? cell.side(axis) * pace : 0;
+    widths[axis] = axes[axis] ? cell.side(axis) * pace : 0;
   }
   return static_cast<int>(std::ranges::max_element(widths) - widths.begin());
 }
@@ -215,9 +226,10 @@ std::optional<Cell> PatchTree::cluster_in(int leaf) const {
   const Cell& cell = nodes_[leaf].cell;
   if (cell.volume() < p.min_volume_for_inset || roots_.size() > p.max_insets) return std::nullopt;
   const std::span<const Answer> answers = nodes_[leaf].patch.answers();
-  Point middle{};
+  Point middle = cell.centre();
   std::vector<double> reaches(answers.size());  // from the middle, in sides of the cell
   for (int axis = 0; axis < cell.dimension; ++axis) {
+    if (cell.options[axis]) continue;
     std::vector<double> values;
     for (const Answer& answer : answers) values.push_back(answer.x[axis]);
     middle[axis] = quantile(values, 0.5);
@@ -228,6 +240,7 @@ std::optional<Cell> PatchTree::cluster_in(int leaf) const {
   const double reach = p.inset_stretch * quantile(reaches, p.inset_share);
   Cell cluster = cell;
   for (int axis = 0; axis < cell.dimension; ++axis) {
+    if (cell.options[axis]) continue;
     cluster.low[axis] = std::max(middle[axis] - (reach * cell.side(axis)), cell.low[axis]);
     cluster.high[axis] = std::min(middle[axis] + (reach * cell.side(axis)), cell.high[axis]);
     if (cluster.side(axis) < p.min_side) return std::nullopt;

@@ -24,7 +24,7 @@ void PointSet::insert(const Point& x, int tag) {
 void PointSet::split(int node) {
   Branch branch;
   double widest = 0;
-  for (int axis = 0; axis < dimension_; ++axis) {
+  for (int axis = 0; axis < metric_.dimension; ++axis) {
     const auto [low, high] = std::ranges::minmax(nodes_[node].entries, {},
                                                  [&](const Entry& entry) { return entry.x[axis]; });
     if (high.x[axis] - low.x[axis] <= widest) continue;
@@ -50,7 +50,8 @@ void PointSet::search(const Point& x, const double& reach, const Visit& visit) c
     while (nodes_[node].halves != 0) {
       const Branch& branch = nodes_[node];
       const double gap = x[branch.axis] - branch.cut;
-      stack.emplace_back(branch.halves + (gap < 0 ? 1 : 0), std::max(least, gap * gap));
+      stack.emplace_back(branch.halves + (gap < 0 ? 1 : 0),
+                         std::max(least, metric_.squared_gap(gap, branch.axis)));
       node = branch.halves + (gap < 0 ? 0 : 1);
     }
     visit(node);
@@ -58,12 +59,13 @@ void PointSet::search(const Point& x, const double& reach, const Visit& visit) c
 }
 
 void PointSet::erase(const Point& x, double radius) {
+  constexpr double kRounding = 1 + 1e-12;
+  radius = std::min(radius, kRounding * nearest(x).distance);
   double reach = radius * radius;
   search(x, reach, [&](int node) {
     std::vector<Entry>& entries = nodes_[node].entries;
-    const auto found = std::ranges::find_if(entries, [&](const Entry& entry) {
-      return squared_distance(entry.x, x, dimension_) <= reach;
-    });
+    const auto found = std::ranges::find_if(
+        entries, [&](const Entry& entry) { return metric_.squared_distance(entry.x, x) <= reach; });
     if (found == entries.end()) return;
     entries.erase(found);
     --size_;
@@ -78,7 +80,7 @@ PointSet::Nearest PointSet::nearest(const Point& x) const {
   if (size_ == 0) return {reach, tag};
   search(x, reach, [&](int node) {
     for (const Entry& entry : nodes_[node].entries) {
-      const double distance = squared_distance(entry.x, x, dimension_);
+      const double distance = metric_.squared_distance(entry.x, x);
       if (distance >= reach) continue;
       reach = distance;
       tag = entry.tag;
@@ -94,7 +96,7 @@ std::vector<PointSet::Nearest> PointSet::nearest(const Point& x, std::size_t cou
   double reach = radius * radius;
   search(x, reach, [&](int node) {
     for (const Entry& entry : nodes_[node].entries) {
-      const double distance = squared_distance(entry.x, x, dimension_);
+      const double distance = metric_.squared_distance(entry.x, x);
       if (distance >= reach) continue;
       found.insert(std::ranges::upper_bound(found, distance, {}, &Nearest::distance),
                    {distance, entry.tag});
@@ -111,7 +113,7 @@ std::vector<Point> PointSet::within(const Point& x, double radius, std::size_t m
   double reach = radius * radius;
   search(x, reach, [&](int node) {
     for (const Entry& entry : nodes_[node].entries) {
-      if (squared_distance(entry.x, x, dimension_) <= reach) found.push_back(entry.x);
+      if (metric_.squared_distance(entry.x, x) <= reach) found.push_back(entry.x);
       if (found.size() == most) reach = -1;
     }
   });

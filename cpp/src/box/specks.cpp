@@ -34,8 +34,8 @@ bool all_round(std::span<const Point> directions, int dimension, const SpeckPara
 
 // The evidence of an upset: none, unless other answers surround it closely.
 double evidence_of(const Answer& upset, double gap, std::span<const Answer> answers,
-                   const PointSet& places, const SpeckParameters& p) {
-  const int dimension = places.dimension();
+                   const PointSet& places, const Domain& domain, const SpeckParameters& p) {
+  const int dimension = domain.dimension;
   const std::size_t ring = ring_size(dimension, p);
   std::size_t needed = ring;
   std::vector<Point> directions;  // of the answers against it
@@ -50,7 +50,7 @@ double evidence_of(const Answer& upset, double gap, std::span<const Answer> answ
       direction[axis] = (x[axis] - upset.x[axis]) / distance;
     }
     if (directions.size() >= needed && all_round(directions, dimension, p)) {
-      const double hit = island_odds(ball_volume(upset.x, distance, dimension));
+      const double hit = island_odds(ball_volume(upset.x, distance, domain));
       return std::max(std::log(p.flip / (hit + p.least_hit_chance)), 0.0);
     }
   }
@@ -59,9 +59,9 @@ double evidence_of(const Answer& upset, double gap, std::span<const Answer> answ
 
 }  // namespace
 
-void Specks::observe(std::span<const Answer> answers, const PointSet& places,
+void Specks::observe(std::span<const Answer> answers, const PointSet& places, const Domain& domain,
                      const SpeckParameters& parameters) {
-  const int dimension = places.dimension();
+  const int dimension = domain.dimension;
   const auto& [x, label] = answers.back();
   const auto nearest = places.nearest(x, ring_size(dimension, parameters) + 1);
   if (std::ssize(nearest) < dimension + 2) return;
@@ -70,7 +70,7 @@ void Specks::observe(std::span<const Answer> answers, const PointSet& places,
   const auto neighbours = std::span(nearest).subspan(1, dimension + 1);
   const double gap = neighbours[0].distance;
   const Label theirs = answers[neighbours[0].tag].label;
-  const bool lonely = ball_volume(x, gap, dimension) * answers.size() > parameters.min_loneliness;
+  const bool lonely = ball_volume(x, gap, domain) * answers.size() > parameters.min_loneliness;
   const auto agrees = [&](const auto& other) { return answers[other.tag].label == theirs; };
   if (lonely && std::ranges::all_of(neighbours, agrees)) {
     if (label == theirs) {
@@ -84,7 +84,7 @@ void Specks::observe(std::span<const Answer> answers, const PointSet& places,
     const auto found = upsets_.find(place);
     if (found == upsets_.end()) continue;
     Upset& upset = found->second;
-    const double now = evidence_of(answers[place], upset.gap, answers, places, parameters);
+    const double now = evidence_of(answers[place], upset.gap, answers, places, domain, parameters);
     evidence_ += now - std::exchange(upset.evidence, now);
   }
 }

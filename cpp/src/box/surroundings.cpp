@@ -14,10 +14,11 @@ Surroundings::Surroundings(const BoxModel& model, const Point& x, double reach) 
   const Patch& patch = model.tree().patch_at(x);
   const bool noisy = model.noise().likely() || patch.noisy();
 
+  const Probes::Balls balls(model.probes(), x);
   double ratio = 1;
   const auto add_shell = [&](double radius) {
-    const double volume = ball_volume(x, radius, dimension);
     const double inner = shells_.empty() ? 0 : shells_.back().volume;
+    const double volume = balls.volume(radius);
     shells_.push_back({radius, volume, ratio, ratio * (island_odds(volume) - island_odds(inner))});
   };
   // It looks further afield for as long as the answers lean towards an island.

@@ -135,13 +135,17 @@ S2LEARN_LOOP double decay(double t) {
   return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
 }
 
-S2LEARN_LOOP void covariances(const double* points, const double* x, double* k, Size rows,
-                              Size columns, int smoothness) {
+S2LEARN_LOOP void covariances(const double* points, const double* x, const double* caps, double* k,
+                              Size rows, Size columns, int smoothness) {
   std::fill_n(k, rows, 0.0);
   for (Size j = 0; j < columns; ++j, points += rows) {
     const double coordinate = x[j];
+    const double cap = caps[j];
 #pragma omp simd
-    for (Size i = 0; i < rows; ++i) k[i] += (points[i] - coordinate) * (points[i] - coordinate);
+    for (Size i = 0; i < rows; ++i) {
+      const double square = (points[i] - coordinate) * (points[i] - coordinate);
+      k[i] += square < cap ? square : cap;
+    }
   }
   if (smoothness > 2) {
 #pragma omp simd

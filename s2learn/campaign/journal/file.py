@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from s2learn._types import Array
 from s2learn.campaign.events import Event
 from s2learn.campaign.journal import format1
 from s2learn.campaign.journal.lock import WriterLock
 from s2learn.campaign.journal.records import Record, from_json, to_events, to_record
-from s2learn.campaign.parts import Space
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"S2LJ")
@@ -126,7 +126,7 @@ class Journal:
             changes = from_json(text for (text,) in rows)
             return {name: value for change in changes for name, value in change.items()}
 
-    def events(self, space: Space) -> list[Event]:
+    def events(self, no_items: Array) -> list[Event]:
         """Events that add up to the campaign as it now stands."""
         with self.reading() as db:
             records: Iterable[Record]
@@ -136,7 +136,7 @@ class Journal:
                 rows = db.execute("SELECT kind, data FROM events ORDER BY id").fetchall()
                 data = from_json(text for _, text in rows)
                 records = zip((kind for kind, _ in rows), data, strict=True)
-            events = to_events(records, space)
+            events = to_events(records, no_items)
             self._version_read = self._pragma("data_version")
             return events
 

@@ -13,6 +13,8 @@ TABLES = ("answers", "asks", "settings")
 def settings(db: sqlite3.Connection) -> dict[str, Any]:
     stored = {name: json.loads(text) for name, text in db.execute("SELECT * FROM settings")}
     checkpoint = stored.pop("notes", {})
+    if stored["kind"] == "lattice":
+        stored |= {"earlier_bounds": [], "allowed": None, "window": None}
     return stored | {"classes": None, "goal": "accuracy", "checkpoint": checkpoint}
 
 

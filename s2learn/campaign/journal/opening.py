@@ -6,7 +6,7 @@ from typing import Any
 from s2learn.campaign.journal.file import Journal, JournalError
 from s2learn.campaign.journal.graph import StoredGraph
 
-FREE = ("seed", "classes")  # settings that need not match the file's
+FREE = ("seed", "classes", "earlier_bounds", "window")  # settings that need not match the file's
 
 
 def open_for_writing(path: Path, settings: dict[str, Any], graph: StoredGraph | None) -> Journal:
@@ -33,7 +33,8 @@ def _check_agreement(journal: Journal, settings: dict[str, Any], graph: StoredGr
     advice = "give the same settings, reopen it with s2learn.load, or use another file"
     for name, value in sorted(settings.items(), key=lambda pair: pair[0] != "kind"):
         free = name in FREE or (name == "random_state" and None in (value, stored.get(name)))
-        if not free and stored.get(name) != value:
+        # A script that is run again gives what it began with, though it has changed that since.
+        if not free and value not in [stored.get(name), *stored.get(f"earlier_{name}", ())]:
             raise JournalError(
                 f"{journal.path}: the journal has {name}={stored.get(name)!r}, "
                 f"not {value!r}; {advice}"

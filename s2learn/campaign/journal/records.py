@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from s2learn._labels import as_label
+from s2learn._types import Array
 from s2learn.campaign import events
 from s2learn.campaign.events import Event
-from s2learn.campaign.parts import Space
 
 Record: TypeAlias = tuple[str, dict[str, Any]]  # an event's kind, and its fields
 
@@ -40,7 +40,7 @@ def to_record(event: Event) -> Record:
     }
 
 
-def to_events(records: Iterable[Record], space: Space) -> list[Event]:
+def to_events(records: Iterable[Record], no_items: Array) -> list[Event]:
     """One event of each kind, which together have the effect of all the records.
 
     No event undoes an earlier one of another kind, so only the order within a kind matters. A few
@@ -52,22 +52,19 @@ def to_events(records: Iterable[Record], space: Space) -> list[Event]:
     if unknown := by_kind.keys() - KINDS.keys():
         raise ValueError(f"it has an event of the unknown kind {min(unknown)!r}")
     settings = {name: value for data in by_kind.pop("settings") for name, value in data.items()}
-    joined = [_joined(KINDS[kind], by_kind[kind], space) for kind in KINDS if kind in by_kind]
+    joined = [_joined(KINDS[kind], by_kind[kind], no_items) for kind in KINDS if kind in by_kind]
     _check_ids(joined)
     return [events.SettingsChanged(settings), *joined]
 
 
-def _joined(event_type: Any, parts: list[dict[str, Any]], space: Space) -> Any:
+def _joined(event_type: Any, parts: list[dict[str, Any]], no_items: Array) -> Any:
     names = set(chain.from_iterable(parts))
     columns: Any = {name: [value for part in parts for value in part[name]] for name in names}
     if len(set(map(len, columns.values()))) != 1:
         raise ValueError(f"the fields of its {NAMES[event_type]} events differ in length")
     if "items" in columns:
-        none = space.no_items()
-        items = np.array(columns["items"], dtype=none.dtype)
-        columns["items"] = items = items.reshape(len(items), *none.shape[1:])
-        if not space.holds(items):
-            raise ValueError("it has a point or node that is not in its space")
+        items = np.array(columns["items"], dtype=no_items.dtype)
+        columns["items"] = items.reshape(len(items), *no_items.shape[1:])
     if "labels" in columns:
         columns["labels"] = list(map(as_label, columns["labels"]))
     return event_type(**columns)

@@ -7,13 +7,17 @@ from s2learn import _core
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.parts import Chooser, Model
 from s2learn.campaign.state import State
+from s2learn.learners.box.region import Region
 from s2learn.learners.box.space import Box
 
 
 class LocalFits(Model):
-    def __init__(self, box: Box, noise: float | None, state: State) -> None:
-        self.box = box
-        self.core = _core.BoxModel(box.steps, -1 if noise is None else noise)
+    def __init__(
+        self, box: Box, noise: float | None, state: State, *, balanced: bool = False
+    ) -> None:
+        self.box, self.balanced = box, balanced
+        cube, stated = box.cube, -1 if noise is None else noise
+        self.core = _core.BoxModel(cube.steps, stated, cube.options, cube.skew, box.probes)
         self._state = state
         self.tell(state.items, state.codes)
 
@@ -26,16 +30,26 @@ class LocalFits(Model):
     def predict_proba(self, items: Array) -> Floats:
         return self.core.chances(self.box.to_unit(items))
 
+    @property
+    def class_count(self) -> int:
+        return len(self._state.classes)
+
+    def answers_of(self, code: int) -> Floats:
+        """As unit points."""
+        return self.box.to_unit(self._state.items[self._state.codes == code])
+
     def boundary_gain(self) -> float:
         """The volume that the best ask on the boundary is expected to put right."""
-        return _core.BoxChooser(self.core, 0).boundary_gain(self.core)
+        return _core.BoxChooser(self.core, 0, False).boundary_gain(
+            self.core, self.box.region.for_core
+        )
 
     def cut_edges(self) -> Array:
         """Pairs of differing answers with no other answer in the ball that they span."""
         items, codes = self._state.labelled()
         if len(items) < 2:
             return np.empty((0, 2, items.shape[1]))
-        points = self.box.to_unit(items)
+        points = self.box.cube.euclidean(self.box.to_unit(items))
         tree = KDTree(points)
         near = tree.query(points, k=min(len(points), 4 * self.box.dimension + 1))[1]
         rows, ranks = np.nonzero(codes[near] != codes[:, None])
@@ -48,14 +62,20 @@ class LocalFits(Model):
 class BoundaryChooser(Chooser):
     """Asks where an answer should put the most volume right, and sometimes far from all others."""
 
-    def __init__(self, model: LocalFits, state: State, random: np.random.Generator) -> None:
+    def __init__(
+        self, model: LocalFits, region: Region, state: State, random: np.random.Generator
+    ) -> None:
         self._box = model.box
+        self._region = region
         self._model = model.core
-        self._core = _core.BoxChooser(model.core, int(random.integers(2**63)))
+        # Random inputs are studied for a small probability, whose error counts against its size.
+        balanced = model.balanced or bool(len(region.cube.random))
+        self._core = _core.BoxChooser(model.core, int(random.integers(2**63)), balanced)
         self._core.hold(self._box.to_unit(state.pending_items))
 
     def ask(self, limit: int, one_decision: bool) -> Array:
-        return self._box.from_unit(self._core.ask(self._model, 1 if one_decision else limit))
+        unit = self._core.ask(self._model, self._region.for_core, 1 if one_decision else limit)
+        return self._region.items_asked(unit)
 
     def tell(self, items: Array, codes: Ints) -> None:
         self._core.update(self._model)

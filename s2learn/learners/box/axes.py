@@ -1,18 +1,21 @@
-"""The kinds of axis that a box can have. Each knows how to check, scale, print and store itself."""
+"""The ordered kinds of axis. Each knows how to check, scale, print and store itself."""
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from decimal import Decimal
 from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from s2learn._checks import whole_number
+from s2learn._checks import number_in, whole_number
 from s2learn._types import Array, Floats
 
 MAX_INTEGER = 2**48
+MAX_STEPS = 10**9
 ROUNDING = 1e-5  # of an axis's range: a told value this near an asked one is taken for it
+FIT = 1e-6  # of a step: a length this near a whole number of steps is one
 
 _kinds: dict[str, type["Axis"]] = {}
 
@@ -28,8 +31,10 @@ class Axis:
     high: Any
 
     kind: ClassVar[str] = "linear"  # its name in a journal
-    suffix: ClassVar[str] = ""  # its name on the command line
+    suffix: ClassVar[str | None] = ""  # its name on the command line
     scale: ClassVar[str] = "linear"  # Matplotlib's name for its scale
+    ordered: ClassVar[bool] = True
+    strict: ClassVar[bool] = False  # whether there is nothing between its levels
 
     def __init_subclass__(cls) -> None:
         _kinds.setdefault(cls.kind, cls)
@@ -44,7 +49,9 @@ class Axis:
         return (self.low, self.high)[index]
 
     def __eq__(self, other: object) -> bool:
-        return tuple(self) == tuple(other) if isinstance(other, tuple | type(self)) else False
+        if isinstance(other, Axis):
+            return self.to_json() == other.to_json()
+        return isinstance(other, tuple) and tuple(self) == other
 
     def __hash__(self) -> int:
         return hash(tuple(self))
@@ -53,10 +60,17 @@ class Axis:
 
     @classmethod
     def of(cls, given: Any, name: str = "the axis") -> "Axis":
-        """The checked axis that a pair, or an axis of any kind, stands for."""
+        """The checked axis that a pair, a distribution, or an axis of any kind stands for."""
+        if not isinstance(given, Axis):
+            given = list(given) if isinstance(given, Iterator) else given
+            implied = (kind._implied_by(given, name) for kind in _kinds.values())
+            given = next(filter(None, implied), given)
         ends = list(given) if isinstance(given, Iterable) else []
         if len(ends) != 2 or not all(isinstance(end, Real) for end in ends):
-            raise ValueError(f"the bounds of {name} must be a pair (low, high), not {given!r}")
+            raise ValueError(
+                f"the bounds of {name} must be a pair (low, high), or a kind of axis such as Step "
+                f"or Choice, not {given!r}"
+            )
         low, high = map(float, ends)
         if not math.isfinite(high - low):
             raise ValueError(f"the bounds of {name} must be finite, not ({low}, {high})")
@@ -66,25 +80,50 @@ class Axis:
             )
         return (given if isinstance(given, Axis) else Axis(low, high))._checked(name)
 
+    @classmethod
+    def _implied_by(cls, given: Any, name: str) -> "Axis | None":
+        """An axis of this kind, if that is what something other than an axis stands for."""
+        return None
+
     def _checked(self, name: str) -> Self:
-        return type(self)(float(self.low), float(self.high))
+        return replace(self, low=float(self.low), high=float(self.high))
 
     @staticmethod
     def parse(text: str) -> "Axis":
-        """The axis written as `LOW:HIGH`, with `:log` or `:int` if wanted, or as one value."""
-        parts = text.split(":")
-        suffix = parts.pop().strip().lower() if len(parts) == 3 else ""
-        kinds = [kind for kind in _kinds.values() if kind.suffix == suffix]
-        if len(parts) > 2 or not kinds:
-            raise ValueError(f"{text!r} is not LOW:HIGH")
-        return kinds[0](float(parts[0]), float(parts[-1]))
+        """The axis that `--axis NAME=TEXT` means, such as `3:9`, `3:9:step=0.1` or `A,B,C`."""
+        for kind in reversed(_kinds.values()):
+            if axis := kind._parsed(text):
+                return axis
+        raise ValueError(f"{text!r} is not an axis")
+
+    @classmethod
+    def _parsed(cls, text: str) -> "Axis | None":
+        """Reads the bounds, any suffix, and the further fields as `NAME=NUMBER`, between colons."""
+        parts = [part.strip().lower() for part in text.split(":")]
+        if cls.suffix is None or (cls.suffix and cls.suffix not in parts):
+            return None
+        try:
+            named = dict(part.split("=") for part in parts if "=" in part)
+            ends = [float(part) for part in parts if "=" not in part and part != cls.suffix]
+            ends *= 2 if len(ends) == 1 else 1
+            numbers: dict[str, Any] = {key.strip(): float(value) for key, value in named.items()}
+            return cls(*ends, **numbers) if len(ends) <= 2 else None
+        except (TypeError, ValueError):
+            return None
 
     def to_json(self) -> dict[str, Any]:
-        return {"low": self.low, "high": self.high, "scale": self.kind}
+        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+            "scale": self.kind
+        }
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Axis":
-        return _kinds[stored["scale"]](stored["low"], stored["high"])
+        kind = _kinds[stored["scale"]]
+        return kind._restored({k: v for k, v in stored.items() if k not in ("name", "scale")})
+
+    @classmethod
+    def _restored(cls, stored: dict[str, Any]) -> "Axis":
+        return cls(**stored)
 
     def as_given(self) -> Any:
         """The axis as a user would write it in `bounds`."""
@@ -92,6 +131,22 @@ class Axis:
 
     def describe(self) -> str:
         return f"from {self.low:g} to {self.high:g}"
+
+    # Other bounds
+
+    def within(self, low: float, high: float) -> "Axis":
+        """The part of the axis between two of its values."""
+        return replace(self, low=low, high=high)
+
+    def held_at(self, value: float) -> "Axis":
+        return Axis(value, value)
+
+    def widened(self, later: "Axis") -> "Axis":
+        """An axis that holds the values of this and of one that replaces it."""
+        return replace(self, low=min(self.low, later.low), high=max(self.high, later.high))
+
+    def may_become(self, later: "Axis") -> bool:
+        return type(later) is type(self) or {type(self), type(later)} == {Axis, Step}
 
     # Values
 
@@ -101,8 +156,13 @@ class Axis:
 
     @property
     def levels(self) -> int:
-        """How many values it can take, or 0 if it is continuous."""
+        """How many values can be asked, or 0 if it is continuous."""
         return 0
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """The least and greatest values that can be told."""
+        return self.low, self.high
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -118,16 +178,29 @@ class Axis:
         start, end = self.extent
         return start + unit * (end - start)  # type: ignore[no-any-return]
 
+    def span_at(self, values: Floats) -> Floats:
+        """How long the axis would be, if it had everywhere the scale that it has at each value."""
+        if not self.varies:
+            return np.zeros(len(values))
+        unit = self.to_unit(np.clip(values, self.low, self.high))
+        return np.abs(self.from_unit(unit + ROUNDING) - self.from_unit(unit)) / ROUNDING
+
     def snap(self, positions: Floats) -> Floats:
         return positions
 
+    def coded(self, values: Any, name: str) -> Floats:
+        """The user's values as they are stored, which is as numbers."""
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        return np.asarray(values, dtype=float)
+
     def typed(self, values: Floats) -> Array:
-        """Values as the user gets them."""
+        """Stored values as the user gets them."""
         return values.astype(float)
 
-    def ticks(self, count: int) -> Array:
+    def ticks(self, count: int) -> Floats:
         """Up to `count` evenly spread values, with both bounds among them."""
-        return self.typed(np.unique(self.snap(np.linspace(self.low, self.high, count))))
+        return np.unique(self.snap(np.linspace(self.low, self.high, count)))
 
     def rejects(self, values: Floats, slack: Any = 0) -> Array:
         """Which values are not on the axis, even if each may be off by `slack`."""
@@ -165,7 +238,7 @@ class Log(Axis):
         start, end = math.log(self.low), math.log(self.high)
         return np.exp(start + unit * (end - start))  # type: ignore[no-any-return]
 
-    def ticks(self, count: int) -> Array:
+    def ticks(self, count: int) -> Floats:
         return np.unique(np.geomspace(self.low, self.high, count if self.varies else 1))
 
 
@@ -173,6 +246,7 @@ class Integer(Axis):
     """An axis of the whole numbers from `low` to `high`, both included."""
 
     kind, suffix = "integer", "int"
+    strict = True
 
     def _checked(self, name: str) -> Self:
         return type(self)(
@@ -199,3 +273,56 @@ class Integer(Axis):
 
     def requirement(self) -> str:
         return f"a whole number {self.describe()}, as an integer axis needs"
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Axis):
+    """What an instrument can be set to: `low`, `low + step`, and so on up to `high`.
+
+    Only those values are asked. One between them may still be told, or predicted.
+    """
+
+    step: float
+
+    kind = "step"
+
+    def _checked(self, name: str) -> Self:
+        step = checked_step(self.step, self.high - self.low, name)
+        if not is_whole((self.high - self.low) / step):
+            raise ValueError(
+                f"the step of {name} does not fit: from {self.low:g} to {self.high:g} is "
+                f"{(self.high - self.low) / step:.8g} steps of {step:g}"
+            )
+        return replace(super()._checked(name), step=step)
+
+    def describe(self) -> str:
+        return f"{super().describe()} in steps of {self.step:g}"
+
+    @property
+    def levels(self) -> int:
+        return round(float(self.high - self.low) / self.step) + 1
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return self.low - self.step / 2, self.high + self.step / 2
+
+    def snap(self, positions: Floats) -> Floats:
+        return on_steps(np.floor((positions - self.low) / self.step + 0.5), self.low, self.step)
+
+
+def checked_step(step: Any, length: float, name: str) -> float:
+    size = number_in(step, f"the step of {name}", "(0, inf)")
+    if length / size > MAX_STEPS:
+        raise ValueError(f"{name} has over {MAX_STEPS:,} steps; leave the step out")
+    return size
+
+
+def is_whole(steps: Any) -> Any:
+    return np.abs(steps - np.rint(steps)) <= FIT
+
+
+def on_steps(counts: Floats, low: float, step: float) -> Floats:
+    """`low + counts * step` as a person would write it: 0.3, and not 0.30000000000000004."""
+    written = [Decimal(f"{number:.14g}").normalize() for number in (low, step)]
+    decimals = max(-int(number.as_tuple().exponent) for number in written)
+    return np.asarray(np.round(low + counts * step, min(max(decimals, 0), 300)))

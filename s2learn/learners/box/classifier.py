@@ -1,15 +1,16 @@
 """The public learner for boxes of parameters."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from s2learn._checks import check_memory, whole_number
+from s2learn._checks import check_memory, listed, number_in, whole_number
 from s2learn._types import Array, FilePath, Floats, Ints, Seed
+from s2learn.learners.box import questions
 from s2learn.learners.box.auto import LocalFits
-from s2learn.learners.box.boundary import crossings, polylines
+from s2learn.learners.box.boundary import FORBIDDEN, polylines, scattered
 from s2learn.learners.box.gap import largest_gap
 from s2learn.learners.box.grid import MAX_CELLS, Grid
 from s2learn.learners.box.method import BoxMethod
@@ -28,8 +29,12 @@ class LatticeActiveClassifier(ActiveClassifier):
     Parameters
     ----------
     bounds
-        A dimension d for [0,1]^d, a list of `(low, high)`, or a dict from names to `(low, high)`,
-        `Log(low, high)` or `Integer(low, high)`. With a dict, points are dicts and DataFrames.
+        A dimension d for [0,1]^d, a list of axes, or a dict from names to axes. An axis is
+        `(low, high)`, a `Log`, `Integer`, `Step`, `Choice` or `Share`, or a frozen `scipy.stats`
+        distribution. With a dict, points are dicts and DataFrames.
+    allowed
+        Where it may ask: a text such as `"flow * time <= 40 and flow > 1"`, or a function that
+        takes many points, as `ask` returns them, and gives True or False for each.
     method
         "auto" traces the boundary with local smooth fits, and needs no settings. "s2" is the
         paper's algorithm, and "random" the passive baseline.
@@ -41,6 +46,9 @@ class LatticeActiveClassifier(ActiveClassifier):
         "s2" takes it as 0.
     classes
         The labels that are allowed. By default any is.
+    goal
+        "accuracy" gets the most volume right. With "balanced", each class counts equally however
+        small it is.
     journal
         The path of a SQLite file that keeps every ask and answer. It is created, or resumed.
     random_state
@@ -58,6 +66,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         self,
         bounds: Any = 2,
         *,
+        allowed: Any = None,
         method: str = "auto",
         resolution: int | None = None,
         noise: float | None = None,
@@ -66,7 +75,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         journal: FilePath | None = None,
         random_state: Seed = None,
     ) -> None:
-        self._box = box = Box(bounds)
+        self._box = box = Box(bounds, allowed)
         if resolution is not None:
             resolution = whole_number(resolution, "resolution", 1)
             cells = Grid(self._box, resolution, None).size
@@ -76,14 +85,11 @@ class LatticeActiveClassifier(ActiveClassifier):
                     f"limit of 2**27 = {MAX_CELLS:,} cells"
                 )
             check_memory(1.5 * cells, f"a lattice of {cells:,} cells")
-        settings: dict[str, Any] = common_settings(method, noise, classes, random_state, goal) | {
-            "kind": "lattice",
-            "resolution": resolution,
-            "bounds": [{"name": name} | axis.to_json() for name, axis in box.axes.items()],
-            "named": box.named,
-        }
+        settings = common_settings(method, noise, classes, random_state, goal) | box.settings()
+        settings |= {"kind": "lattice", "resolution": resolution}
         params = {
             "bounds": list(self.axes_.values()) if isinstance(bounds, Iterator) else bounds,
+            "allowed": allowed,
             "method": method,
             "resolution": resolution,
             "noise": noise,
@@ -92,21 +98,50 @@ class LatticeActiveClassifier(ActiveClassifier):
             "journal": journal,
             "random_state": random_state,
         }
-        self._method = BoxMethod(box, method, resolution, settings["noise"])
-        super().__init__(box, CoordinateColumns(box.axes), self._method, settings, params)
+        self._method = BoxMethod(box, method, resolution, settings["noise"], goal == "balanced")
+        self._method.check_space()
+        super().__init__(box, CoordinateColumns(box), self._method, settings, params)
         if journal is not None:
+            box.check_storable()
             self._keep_journal(journal)
 
     @property
     def bounds_(self) -> dict[str, Any] | Floats:
         """The bounds as understood: a dict if the axes have names, or else shape (d, 2)."""
         box = self._box
-        return self.axes_ if box.named else np.column_stack([box.low, box.high])
+        return self.axes_ if box.named else np.array(list(map(tuple, box.axes.values())), float)
 
     @property
     def axes_(self) -> dict[str, Any]:
-        """Each axis by its column in `history_`: `(low, high)`, a `Log` or an `Integer`."""
+        """Each axis by its column in `history_`, as it would be written in `bounds`."""
         return {name: axis.as_given() for name, axis in self._box.axes.items()}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, with the bounds as they now stand."""
+        bounds = self.axes_ if self._box.named else list(self.axes_.values())
+        return super().get_params() | ({"bounds": bounds} if self._box.earlier else {})
+
+    def set_bounds(self, bounds: Any) -> Self:
+        """Widen or narrow the same axes, or change their steps or options.
+
+        Every answer stays in `history_`. Pending asks that the new bounds leave out are released,
+        and can still be told.
+        """
+        self._method.refuse_on_lattice("set_bounds")
+        campaign = self._campaign
+        with campaign.lock:
+            campaign.claim()
+            box, state = self._box.with_bounds(bounds), campaign.state
+            if campaign.journal is not None:
+                box.check_storable()
+            if box.axes != self._box.axes:
+                kept = zip(state.pending, box.allows(state.pending_items), strict=True)
+                campaign.change_space(box.settings(), [ask for ask, stays in kept if not stays])
+        return self
+
+    def allows(self, X: Any) -> Array:
+        """Whether each point is within the bounds, has shares that add up, and passes `allowed`."""
+        return self._box.allows(self._box.coordinates(X))
 
     @property
     def resolution_(self) -> int | None:
@@ -120,7 +155,8 @@ class LatticeActiveClassifier(ActiveClassifier):
     @property
     def cut_edges_(self) -> Array:
         """Pairs of neighbouring cell centres whose known labels differ, shape (k, 2, d)."""
-        return self._cut_items()
+        edges = self._cut_items()
+        return self._box.as_array(edges.reshape(-1, edges.shape[2])).reshape(edges.shape)
 
     @property
     def noise_(self) -> float:
@@ -138,10 +174,10 @@ class LatticeActiveClassifier(ActiveClassifier):
             return self._error_by(self._local_fits())
 
     def _error_by(self, fits: LocalFits) -> float:
-        error, model = fits.core.expected_error(), self._campaign.model
+        error, model = fits.core.expected_error(self._box.region.for_core), self._campaign.model
         if model is fits:
             return error
-        items = self._box.from_unit(np.random.default_rng(0).random((2**17, self._box.dimension)))
+        items = self._box.region.sample(2**17, np.random.default_rng(0))
         codes = np.arange(len(self._campaign.state.classes))
         differs = np.mean(model.predict(items, codes) != fits.predict(items, codes))
         return float(np.hypot(error, differs))
@@ -159,7 +195,8 @@ class LatticeActiveClassifier(ActiveClassifier):
         Each axis is scaled to length 1, and the ball's centre may be anywhere in the box.
         """
         with self._campaign.lock:
-            return largest_gap(self._box.to_unit(self._campaign.state.labelled()[0]))
+            answered = self._box.to_unit(self._campaign.state.labelled()[0])
+            return largest_gap(answered, self._box.region)
 
     def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
         def done() -> bool:
@@ -177,21 +214,80 @@ class LatticeActiveClassifier(ActiveClassifier):
             fits = LocalFits(self._box, SLIPS, self._campaign.state)
         return fits.core.second_opinions()
 
-    def boundary(self) -> Any:
-        """The estimated boundary, in the user's units.
+    def boundary(self, between: Any = None) -> Any:
+        """The estimated boundary in the user's units: all of it, or that `between` two classes.
 
-        With two axes that vary it is a list of polylines; otherwise it is points on the boundary.
-        Each is an array with a column an axis, or a DataFrame if the axes have names.
+        In a plane it is a list of polylines. Two ordered axes that vary make a plane, and so do
+        three shares. Otherwise it is points on the boundary. Each is an array with a column an
+        axis, or a DataFrame if the axes have names.
         """
-        box = self._box
+        box, pair = self._box, None if between is None else self._places_of(between)
 
         def classify(unit: Floats) -> Ints:
-            return self._campaign.predict(box.from_unit(unit))
+            points = box.nearest_told(box.cube.positions(unit))
+            codes, allowed = np.full(len(unit), FORBIDDEN), box.allows(points)
+            codes[allowed] = self._campaign.predict(points[allowed])
+            return codes
 
-        def in_units(unit: Floats) -> Any:
-            points = box.from_unit(unit, rounded=False)
-            return pd.DataFrame(points, columns=box.names) if box.named else points
+        if box.dimension == 2 and not box.cube.options.any():
+            return [self._in_units(line) for line in polylines(classify, pair)]
+        told = box.to_unit(self._campaign.state.items).clip(0, 1)
+        return self._in_units(scattered(classify, pair, told, box.region))
 
-        if box.dimension == 2:
-            return [in_units(line) for line in polylines(classify)]
-        return in_units(crossings(classify, box.to_unit(self._campaign.state.items)))
+    def _places_of(self, between: Any) -> list[int]:
+        classes, wanted = self.classes_.tolist(), listed(between)
+        if len(wanted) != 2 or wanted[0] == wanted[1] or any(c not in classes for c in wanted):
+            raise ValueError(f"between must be two of the classes {classes}, not {between!r}")
+        return sorted(map(classes.index, wanted))
+
+    def _in_units(self, unit: Floats) -> Any:
+        box = self._box
+        columns = {
+            name: x if axis.ordered else axis.typed(axis.snap(x))
+            for (name, axis), x in zip(box.widest.items(), box.cube.positions(unit).T, strict=True)
+        }
+        return pd.DataFrame(columns) if box.named else pd.DataFrame(columns).to_numpy(copy=True)
+
+    def volumes(self, confidence: float = 0.95) -> pd.DataFrame:
+        """The `share` of the allowed volume that each class has, from `low` to `high`.
+
+        With random inputs the shares are probabilities. They are resolved down to 10⁻⁷. The interval
+        covers the doubt in the boundaries, and cannot see a class that no answer has met.
+        """
+        confidence = number_in(confidence, "confidence", "(0, 1)")
+        with self._campaign.lock:
+            self._campaign.require_a_class()
+            order = self._campaign.state.classes.order()
+            table = np.column_stack(questions.volumes(self._local_fits(), confidence))[order]
+            return pd.DataFrame(
+                table, pd.Index(self.classes_, name="class"), ["share", "low", "high"]
+            )
+
+    def crossings(self, axis: str | int, at: Any = None, confidence: float = 0.95) -> pd.DataFrame:
+        """Where the class changes along one axis, with the others held `at` given values.
+
+        Each change has a row: its position under the axis's name, an interval from `low` to `high`,
+        and the classes `below` and `above` it. Along a share, the shares that are not held make
+        room in equal parts or, if all are held, they keep their proportions.
+        """
+        box, confidence = self._box, number_in(confidence, "confidence", "(0, 1)")
+        name = box.name_of(axis)
+        with self._campaign.lock:
+            line = questions.line_through(box, name, box.values({} if at is None else at))
+            self._campaign.require_a_class()
+            along, codes = questions.crossings(self._local_fits(), line, confidence)
+            below, above = map(self._campaign.state.classes.decode, codes.T)
+        position, low, high = (line(x[:, None])[:, box.names.index(name)] for x in along.T)
+        results = {"low": low, "high": high, "below": below, "above": above}
+        return pd.DataFrame({name + "_" * (name in results): position} | results)
+
+    @property
+    def importances_(self) -> pd.Series:
+        """How much the class depends on each axis, adding up to 1.
+
+        Each is in proportion to how often the class changes when that axis alone is drawn afresh.
+        """
+        with self._campaign.lock:
+            self._campaign.require_a_class()
+            effects = questions.importances(self._local_fits())
+        return pd.Series(effects, self._box.names, name="importance")

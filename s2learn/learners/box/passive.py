@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.parts import Chooser, Model
 from s2learn.campaign.state import State
+from s2learn.learners.box.region import Region
 from s2learn.learners.box.space import Box
 
 NEIGHBOUR_COUNTS = (1, 3, 5, 9, 15, 25, 41, 65, 101, 161)
@@ -14,18 +15,19 @@ LEAP = 0x9E3779B97F4A7C15  # draws; odd, since strides of a power of two give re
 
 class UniformChooser(Chooser):
     def __init__(
-        self, box: Box, noise: float | None, state: State, random: np.random.Generator
+        self, region: Region, noise: float | None, state: State, random: np.random.Generator
     ) -> None:
-        self._box = box
+        self._region = region
         self._noise = noise
         self._state = state
         self._random = random
 
     def ask(self, limit: int, one_decision: bool) -> Array:
-        state, taken = self._state, self._box.no_items()
-        if self._box.steps.all():  # anywhere else, no point is drawn twice
-            taken = np.concatenate([state.pending_items, taken if self._noise else state.items])
-        return self._box.draw(1 if one_decision else limit, taken, self._random)
+        state, count = self._state, 1 if one_decision else limit
+        if not self._region.is_grid:
+            return self._region.sample(count, self._random)
+        taken = np.concatenate([state.pending_items, state.items[: 0 if self._noise else None]])
+        return self._region.sample_others(count, taken, self._random)
 
     def tell(self, items: Array, codes: Ints) -> None:
         # They may be what an earlier campaign drew with this seed, so leap to a fresh stretch.
@@ -33,7 +35,8 @@ class UniformChooser(Chooser):
 
 
 class NearestAnswers(Model):
-    def __init__(self, box: Box, noise: float | None, state: State) -> None:
+    def __init__(self, box: Box, noise: float | None, state: State, *, balanced: bool) -> None:
+        self._balanced = balanced
         self._box = box
         self._noise = noise
         self._state = state
@@ -45,7 +48,11 @@ class NearestAnswers(Model):
     def predict_proba(self, items: Array) -> Floats:
         if self._vote is None:
             self._vote = NeighbourVote(self._box, *self._state.labelled(), exact=self._noise == 0)
-        return self._vote.shares(items)
+        shares = self._vote.shares(items)
+        if self._balanced:  # the answers are uniform, so their counts measure the classes
+            shares = shares / np.bincount(self._state.labelled()[1])
+            shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
     def cut_edges(self) -> Array:
         return np.empty((0, 2, len(self._box.names)))
@@ -56,7 +63,7 @@ class NeighbourVote:
 
     def __init__(self, box: Box, items: Floats, codes: Ints, *, exact: bool) -> None:
         self._box = box
-        points = box.to_unit(items)
+        points = box.cube.euclidean(box.to_unit(items))
         self._tree = KDTree(points)
         self._codes = codes
         self._class_count = codes.max() + 1
@@ -72,7 +79,7 @@ class NeighbourVote:
         return np.asarray(self.shares(items).argmax(axis=1))
 
     def shares(self, items: Floats) -> Floats:
-        points = self._box.to_unit(items)
+        points = self._box.cube.euclidean(self._box.to_unit(items))
         chunks = np.array_split(points, len(points) * self._count // 2**22 + 1)
         return np.concatenate([self._tally(self._neighbours(x, self._count)) for x in chunks])
 

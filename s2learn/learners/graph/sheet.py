@@ -61,6 +61,9 @@ class NodeColumn:
                     "campaign's sheet or, if not, clear the wrong one"
                 )
 
+    def as_made(self, table: Table, asked: Array) -> Array:
+        return asked
+
 
 def _written(node: Any) -> str:
     return normalize("NFC", str(node)).strip()

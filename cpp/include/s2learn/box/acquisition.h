@@ -12,6 +12,7 @@ namespace s2learn {
 
 struct Candidate {
   Point x;
+  Point doubt;  // the place that x was moved from
   double gain;  // the volume that its answer is expected to put right
 };
 

@@ -5,6 +5,8 @@
 #include "s2learn/box/model.h"
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/point_set.h"
+#include "s2learn/box/region.h"
+#include "s2learn/box/stakes.h"
 #include "s2learn/common/random.h"
 
 namespace s2learn {
@@ -13,6 +15,8 @@ namespace s2learn {
 // the earlier asks, whether those were answered, failed or are pending.
 struct AskContext {
   const BoxModel& model;
+  const Region& region;
+  const Stakes& stakes;
   const PointSet& pending;
   const BoxParameters& parameters;
   Random& random;

@@ -17,37 +17,41 @@ namespace s2learn {
 // - an exploring ask, where the answers leave the most room for an island;
 // - an ask on the boundary, where an answer is expected to put the most volume right.
 //
-// It keeps no pointer to its model. Each call must be handed that model, or a copy of it.
+// It keeps no pointer to its model. Each call must be handed that model, or a copy of it, and
+// always the same region.
 class BoxChooser {
  public:
   BoxChooser() = default;
-  BoxChooser(const BoxModel& model, std::uint64_t seed, const BoxParameters& parameters = {});
+  BoxChooser(const BoxModel& model, std::uint64_t seed, Goal goal = Goal::kAccuracy,
+             const BoxParameters& parameters = {});
 
   // Catches up with whatever the model has been told since the last call.
   void update(const BoxModel& model);
 
-  // Updates, and picks points, which become pending. There are fewer than `count` only when a box
-  // of integers runs out.
-  std::vector<Point> ask(const BoxModel& model, std::size_t count);
+  // Updates, and picks points, which become pending. There are fewer than `count` only when a grid
+  // runs out.
+  std::vector<Point> ask(const BoxModel& model, const Region& region, std::size_t count);
 
   // A point is pending from when it is asked or held until it is released, even if it is answered.
   void hold(const Point& x) { pending_.insert(x); }
-  void release(const Point& x) { pending_.erase(x, release_radius_); }
+  void release(const Point& x) { pending_.erase(x, kRounding); }
 
   [[nodiscard]] const Domain& domain() const { return domain_; }
 
   // What the next ask on the boundary is expected to put right.
-  double boundary_gain(const BoxModel& model);
+  double boundary_gain(const BoxModel& model, const Region& region);
 
   // While the boundary has no more than this to give, every ask explores.
   void set_negligible_gain(double gain) { negligible_gain_ = gain; }
 
   void serialize(Archive& archive) {
-    archive(parameters_, domain_, seen_, pending_, release_radius_, suspect_, negligible_gain_,
-            queue_, random_);
+    archive(parameters_, domain_, seen_, stakes_, pending_, suspect_, negligible_gain_, queue_,
+            random_);
   }
 
  private:
+  static constexpr double kRounding = 1e-4;  // on the way to the user's units and back
+
   // How far it has caught up with the model.
   struct Seen {
     std::size_t answers = 0;
@@ -62,8 +66,8 @@ class BoxChooser {
   BoxParameters parameters_;
   Domain domain_;
   Seen seen_;
+  Stakes stakes_;
   PointSet pending_;
-  double release_radius_ = 0;  // allows for rounding, yet tells a check from what it checks
   std::optional<Point> suspect_;
   double negligible_gain_ = 0;
   CandidateQueue queue_;

@@ -13,21 +13,28 @@ namespace s2learn {
 struct Domain {
   int dimension = 0;
   std::array<std::int64_t, kMaxDimension> steps{};  // 0 for a continuous axis
+  AxisSet options{};                                // whose slices have no order
+  // These take separate values too, about `steps` of them, but on a slanting lattice that only the
+  // Region knows.
+  AxisSet skew{};
 
   bool operator==(const Domain&) const = default;
 
+  [[nodiscard]] Metric metric() const { return {dimension, options}; }
+
   [[nodiscard]] Cell cube() const {
-    Cell cell{dimension, {}, {}};
+    Cell cell{dimension, {}, {}, options};
     std::fill_n(cell.high.begin(), dimension, 1.0);
     return cell;
   }
 
-  // The nearest point that can be asked.
+  // The nearest point of the cube that lies on the slices.
   [[nodiscard]] Point snap(Point x) const {
     for (int axis = 0; axis < dimension; ++axis) {
       x[axis] = std::clamp(x[axis], 0.0, 1.0);
       const auto count = static_cast<double>(steps[axis]);
-      if (count > 0) x[axis] = (std::min(std::floor(x[axis] * count), count - 1) + 0.5) / count;
+      if (count == 0 || skew[axis]) continue;
+      x[axis] = (std::min(std::floor(x[axis] * count), count - 1) + 0.5) / count;
     }
     return x;
   }

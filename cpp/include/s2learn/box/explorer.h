@@ -11,7 +11,7 @@
 namespace s2learn {
 
 // A place to explore, if that is due when an ask on the boundary would gain this much. With a gain
-// of 0 it is always due, and there is none only when a box of integers has no point left.
+// of 0 it is always due, and there is none only when a grid has no point left.
 std::optional<Point> explore(double boundary_gain, const AskContext& context);
 
 }  // namespace s2learn

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "s2learn/box/point.h"
+#include "s2learn/box/domain.h"
 
 // An island is a region that the fits know nothing of. It is modelled as a ball.
 
@@ -19,6 +19,6 @@ inline double island_volume(double volume) {
 }
 
 // About how much of the unit cube is within `radius` of x.
-double ball_volume(const Point& x, double radius, int dimension);
+double ball_volume(const Point& x, double radius, const Domain& domain);
 
 }  // namespace s2learn

@@ -31,7 +31,7 @@ struct Example {
 class LatentField {
  public:
   LatentField() = default;
-  LatentField(const Hyperparameters& hyperparameters, int dimension,
+  LatentField(const Hyperparameters& hyperparameters, const Metric& metric,
               std::span<const Example> examples, const FitParameters& parameters);
 
   // Learns the last of `examples`, which must otherwise be those seen so far. Returns the chance
@@ -61,12 +61,16 @@ class LatentField {
   // The posterior covariance of f at some points.
   [[nodiscard]] Matrix covariance(std::span<const Point> points) const;
 
+  // f(x) − mean(x) is the product of these with independent standard normals, which are the same
+  // for every x. What the centres miss goes with the nearest centre, and so varies between them.
+  [[nodiscard]] Vector loadings(const Point& x) const;
+
   // The chance that an example's label is on the right side, judging by the others.
   [[nodiscard]] double agreement(Index example) const { return sites_[example].agreement; }
 
   void serialize(Archive& archive) {
-    archive(hyperparameters_, dimension_, rank_, max_rank_, centres_, factor_, features_, root_,
-            weights_, coefficients_, sites_, log_mass_, cursor_);
+    archive(hyperparameters_, dimension_, scales_, caps_, rank_, max_rank_, centres_, factor_,
+            features_, root_, weights_, coefficients_, sites_, log_mass_, cursor_);
   }
 
  private:
@@ -94,10 +98,12 @@ class LatentField {
 
   Hyperparameters hyperparameters_;
   int dimension_ = 0;
+  Point scales_{};  // 1 / length, but so large for options that any two of them reach the cap
+  Point caps_{};    // on each axis's part of the squared distance
   Index rank_ = 0;
   Index max_rank_ = 0;
   // Each has room for a multiple of eight centres, so that the kernels have no ragged ends.
-  Matrix centres_;       // x / length, one row a centre
+  Matrix centres_;       // scaled, one row a centre
   Matrix factor_;        // L
   Matrix features_;      // φ, one column an example
   Matrix root_;          // R

@@ -8,6 +8,8 @@
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/patch_tree.h"
 #include "s2learn/box/point_set.h"
+#include "s2learn/box/probes.h"
+#include "s2learn/box/region.h"
 #include "s2learn/box/specks.h"
 #include "s2learn/common/archive.h"
 
@@ -18,18 +20,30 @@ namespace s2learn {
 class BoxModel {
  public:
   BoxModel() = default;
-  // `noise` is the flip rate, or negative if it is unknown.
-  BoxModel(const Domain& domain, double noise, const BoxParameters& parameters = {});
+  // `noise` is the flip rate, or negative if it is unknown. `probes` are draws from the region,
+  // unless that is the whole cube.
+  BoxModel(const Domain& domain, double noise, const BoxParameters& parameters = {},
+           std::span<const Place> probes = {});
 
   // A label of kNoAnswer is a failure: the oracle was asked there, and gave no answer.
   void tell(std::span<const Answer> answers);
 
   [[nodiscard]] Label class_count() const { return class_count_; }
-  [[nodiscard]] Label predict(const Point& x) const { return tree_.patch_at(x).predict(x); }
+  [[nodiscard]] Label predict(const Point& x) const;
+
+  // Both are indexed by label. The first leaves out the islands that no answer has met.
+  void write_fitted_chances(const Point& x, std::span<double> chances) const;
   void write_chances(const Point& x, std::span<double> chances) const;
 
-  // The expected share of the cube that is misclassified, along the boundary or in hidden islands.
-  [[nodiscard]] double expected_error() const;
+  // Roughly how much of the region each class has.
+  [[nodiscard]] std::vector<double> class_shares() const;
+
+  // The expected share of the region that is misclassified, along the boundary or in hidden
+  // islands.
+  [[nodiscard]] double expected_error(const Region& region) const;
+
+  // The part of that which is in hidden islands.
+  [[nodiscard]] double hidden_share() const;
 
   // The chance that an island of this volume is still hidden, if there is one.
   [[nodiscard]] double chance_of_missing(double volume) const;
@@ -43,6 +57,7 @@ class BoxModel {
 
   [[nodiscard]] const BoxParameters& parameters() const { return parameters_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] const Probes& probes() const { return probes_; }
   [[nodiscard]] const PatchTree& tree() const { return tree_; }
   [[nodiscard]] const NoiseInference& noise() const { return noise_; }
 
@@ -53,20 +68,22 @@ class BoxModel {
   [[nodiscard]] const PointSet& failed() const { return failed_; }
 
   void serialize(Archive& archive) {
-    archive(parameters_, domain_, noise_, specks_, tree_, answers_, echoes_, failures_, answered_,
-            failed_, class_count_, next_rival_, rival_lead_);
+    archive(parameters_, domain_, probes_, noise_, specks_, tree_, answers_, echoes_, failures_,
+            answered_, failed_, class_count_, next_rival_, rival_lead_);
   }
 
  private:
   bool record(const Answer& answer);
   void weigh_noise();
   void fit(const Answer& answer);
-  [[nodiscard]] double boundary_error() const;
+  [[nodiscard]] double boundary_error(const Region& region) const;
+  [[nodiscard]] bool is_beyond_fits(const Point& x) const;
   template <class Measure>
   [[nodiscard]] double average(const Measure& measure) const;
 
   BoxParameters parameters_;
   Domain domain_;
+  Probes probes_;
   NoiseInference noise_;
   Specks specks_;
   PatchTree tree_;

@@ -11,7 +11,7 @@ namespace s2learn {
 std::optional<Point> find_suspect(const BoxModel& model, const Point& near);
 
 // Where to ask so as to check the answer at `suspect`. There is no such point if it has been asked
-// already, or if no axis is continuous.
+// already, if it is outside the region, or if no axis is continuous.
 std::optional<Point> check_beside(Point suspect, const AskContext& context);
 
 }  // namespace s2learn

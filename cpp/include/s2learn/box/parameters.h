@@ -54,6 +54,11 @@ struct FitParameters {
 struct PriorParameters {
   // The usual length, in diagonals of the cell, so that a field bends about once in it.
   double usual_length = 0.9;
+  // Two options are 1 apart. At this length their fields differ by about a third of a deviation.
+  // The penalty, × (log of length over it)², is weak, since options may be twins or have nothing
+  // alike.
+  double usual_option_length = 3;
+  double option_length_penalty = 0.4;
   // Lengths stay within these factors of the usual, which keeps the search from running away.
   double max_shortening = 150;
   double max_lengthening = 35;
@@ -86,6 +91,8 @@ struct ProposalParameters {
 
   // The chance of varying the noise, while there may be any.
   double noise_chance = 0.27;
+  // Next, that of varying how alike the options of one axis are, if there are any.
+  double option_chance = 0.2;
   // Otherwise a uniform draw picks the first move whose bound it is below, or else one axis's
   // length. Restarts get more turns under flips, and slopes above two dimensions.
   double stretch_below = 0.25;
@@ -349,6 +356,16 @@ struct DoubtParameters {
   double max_rare_share = 0.02;
   int rare_lines_per_axis = 4;
 
+  // In a region that is not the whole cube, as many lines again go through its own draws, or up to
+  // this many times more are drawn for a small cell.
+  double max_draws_factor = 8;
+  // Most of a thin region's lines find nothing. With fewer doubts that count than this, the sample
+  // is taken again with this many times the lines.
+  double min_effective_doubts = 12;
+  int thin_region_factor = 10;
+  // The density of the draws along a line is averaged over this many points.
+  int density_stops = 16;
+
   // Lines along each axis for the expected error, in all and at least for a leaf. More are slower
   // and steadier.
   int error_lines = 1000;
@@ -420,6 +437,15 @@ struct AcquisitionParameters {
   int max_refusals = 16;
 };
 
+// What the goal makes of each class.
+struct StakeParameters {
+  // The classes are measured again when the answers have grown by this factor.
+  double growth = 1.05;
+  double floor_share = 1e-3;
+  double stake_power = 1;
+  double island_stake = 1;
+};
+
 // When and where asks look for islands.
 struct ExploringParameters {
   // An exploring ask is expected to put right this share of the volume at stake.
@@ -436,8 +462,8 @@ struct ExploringParameters {
   int draws = 8;
   int thorough_draws = 80;
   std::size_t max_pending_for_draws = 4096;
-  // Drawing goes on up to this many times while all have been asked before.
-  int max_draws = 1000;
+  // While all have been asked before, more and more are drawn, up to this many at once.
+  int max_draws = 2048;
   // A gain is weighted by the chance of an answer to this power, which is small so that exploring
   // still looks among failures.
   double success_exponent = 0.25;
@@ -476,6 +502,7 @@ struct BoxParameters {
   IslandParameters island{};
   DoubtParameters doubt{};
   AcquisitionParameters acquisition{};
+  StakeParameters stakes{};
   ExploringParameters exploring{};
   SpacingParameters spacing{};
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "s2learn/box/pair_classifier.h"
@@ -50,9 +51,19 @@ class Patch {
   [[nodiscard]] bool has_boundary() const { return classes_.size() > 1; }
   [[nodiscard]] bool noisy() const;
 
+  // Whether it has an answer at x, and takes its answers to be exact.
+  [[nodiscard]] bool is_certain_of(const Point& x, int dimension) const;
+
   // Where the classifier of two classes is in classifiers(). It is positive for the later class.
   [[nodiscard]] static int pair_index(int a, int b) {
     return a > b ? (a * (a - 1) / 2) + b : (b * (b - 1) / 2) + a;
+  }
+
+  // The two classes of a classifier, the later first.
+  [[nodiscard]] static std::pair<int, int> pair_of(int index) {
+    int later = 1;
+    while (pair_index(later + 1, 0) <= index) ++later;
+    return {later, index - pair_index(later, 0)};
   }
 
   // The class that wins a knockout of the classifiers at x.
@@ -64,6 +75,11 @@ class Patch {
 
   // How sure it is that class a beats class b at x, in standard deviations.
   [[nodiscard]] double lead(int a, int b, const Point& x, double tail_thinning) const;
+
+  // The class that `best` leads by the least at x, and that lead, which is infinite if there is
+  // none.
+  [[nodiscard]] std::pair<int, double> runner_up(const Point& x, int best,
+                                                 double tail_thinning) const;
 
   // The chance of an answer, if the fits are right.
   [[nodiscard]] double chance_of(const Answer& answer) const;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "s2learn/box/domain.h"
 #include "s2learn/box/noise.h"
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/patch.h"
@@ -39,7 +40,7 @@ class PatchTree {
   };
 
   PatchTree() = default;
-  PatchTree(const Cell& cube, const BoxParameters& parameters);
+  PatchTree(const Domain& domain, const BoxParameters& parameters);
 
   // Both tell `noise` of the noisy fits in the cells that they halve. The second refits each patch
   // once, which is far faster than adding many answers one by one.
@@ -67,13 +68,14 @@ class PatchTree {
   [[nodiscard]] std::vector<int> changed_since(std::int64_t revision) const;
 
   void serialize(Archive& archive) {
-    archive(parameters_, nodes_, roots_, revision_, random_, capacity_);
+    archive(parameters_, domain_, nodes_, roots_, revision_, random_, capacity_);
   }
 
  private:
   [[nodiscard]] FitContext context(int node, const NoiseInference& noise);
   [[nodiscard]] bool overfull(const Cell& cell, std::size_t answers, const Patch& patch,
                               const NoiseInference& noise) const;
+  [[nodiscard]] AxisSet halvable(const Cell& cell) const;
   [[nodiscard]] int axis_to_halve(const Cell& cell, const Patch& patch) const;
   [[nodiscard]] int root_at(const Point& x) const { return std::max(inset_over(0, x), 0); }
   [[nodiscard]] std::optional<Cell> cluster_in(int leaf) const;
@@ -88,6 +90,7 @@ class PatchTree {
   void fill(int node, std::vector<Answer> answers, const Patch& predecessor, NoiseInference& noise);
 
   BoxParameters parameters_;
+  Domain domain_;
   std::vector<Node> nodes_;
   std::vector<int> roots_{0};  // topmost first, which is smallest first
   std::int64_t revision_ = 0;

@@ -23,13 +23,12 @@ class PointSet {
   };
 
   PointSet() = default;
-  explicit PointSet(int dimension) : dimension_(dimension), nodes_(1) {}
+  explicit PointSet(const Metric& metric) : metric_(metric), nodes_(1) {}
 
-  [[nodiscard]] int dimension() const { return dimension_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   void insert(const Point& x, int tag = 0);
 
-  // Removes one point within `radius` of x, if there is one.
+  // Removes the point nearest to x, if that is within `radius`.
   void erase(const Point& x, double radius);
 
   // The distance is infinite if the set is empty.
@@ -43,7 +42,7 @@ class PointSet {
   // Up to `most` of the points within `radius` of x.
   [[nodiscard]] std::vector<Point> within(const Point& x, double radius, std::size_t most) const;
 
-  void serialize(Archive& archive) { archive(dimension_, nodes_, size_); }
+  void serialize(Archive& archive) { archive(metric_, nodes_, size_); }
 
  private:
   struct Branch {
@@ -60,7 +59,7 @@ class PointSet {
   void search(const Point& x, const double& reach, const Visit& visit) const;
   void split(int node);
 
-  int dimension_ = 0;
+  Metric metric_;
   std::vector<Branch> nodes_;
   std::size_t size_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "s2learn/box/domain.h"
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/patch.h"
 #include "s2learn/box/point_set.h"
@@ -20,7 +21,7 @@ namespace s2learn {
 class Specks {
  public:
   // Learns from the last of `answers`. `places` has them all, tagged by their order.
-  void observe(std::span<const Answer> answers, const PointSet& places,
+  void observe(std::span<const Answer> answers, const PointSet& places, const Domain& domain,
                const SpeckParameters& parameters);
 
   // The log of how much likelier the trials are with noise than without.

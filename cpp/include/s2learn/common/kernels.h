@@ -27,9 +27,10 @@ struct Kernels {
   void (*solve_lower)(const double* l, double* x, Size rows, Size size);
   // A += u vᵀ
   void (*add_outer)(double* a, const double* u, const double* v, Size rows, Size columns);
-  // k[i] = 1 + a correlation of x with row i of `points`: Matérn 1/2, 3/2 or 5/2, or Gaussian
-  void (*covariances)(const double* points, const double* x, double* k, Size rows, Size columns,
-                      int smoothness);
+  // k[i] = 1 + a correlation of x with row i of `points`: Matérn 1/2, 3/2 or 5/2, or Gaussian.
+  // Column j adds no more than caps[j] to the squared distance.
+  void (*covariances)(const double* points, const double* x, const double* caps, double* k,
+                      Size rows, Size columns, int smoothness);
 };
 
 const Kernels& kernels();
