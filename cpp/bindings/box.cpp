@@ -50,18 +50,26 @@ auto predict(const BoxModel& self, const Array<double>& points) {
   return to_array(labels);
 }
 
-template <void (BoxModel::*Write)(const Point&, std::span<double>) const>
-auto chances(const BoxModel& self, const Array<double>& points) {
+template <class Write>
+auto by_class(const BoxModel& self, const Array<double>& points, const Write& write) {
   const Rows rows(points, self.domain());
   const py::ssize_t classes = self.class_count();
   Array<double> result({rows.size(), classes});
   double* out = result.mutable_data();
   without_gil([&] {
     for (py::ssize_t row = 0; row < rows.size(); ++row) {
-      (self.*Write)(rows[row], std::span(out + (row * classes), classes));
+      write(rows[row], std::span(out + (row * classes), classes));
     }
   });
   return result;
+}
+
+auto chances(const BoxModel& self, const Array<double>& points, const Array<double>& weights) {
+  return by_class(self, points, [&, given = view(weights)](const Point& x, std::span<double> out) { self.write_chances(x, out, given); });
+}
+
+auto fitted_chances(const BoxModel& self, const Array<double>& points) {
+  return by_class(self, points, [&](const Point& x, std::span<double> out) { self.write_fitted_chances(x, out); });
 }
 
 auto second_opinions(const BoxModel& self) {
@@ -125,8 +133,8 @@ void bind_box(py::module_& module) {
       .def(py::init(&make_model))
       .def("tell", tell)
       .def("predict", predict)
-      .def("chances", chances<&BoxModel::write_chances>)
-      .def("fitted_chances", chances<&BoxModel::write_fitted_chances>)
+      .def("chances", chances)
+      .def("fitted_chances", fitted_chances)
       .def("class_shares", [](const BoxModel& self) { return to_array(self.class_shares()); })
       .def("volume_draws", volume_draws)
       .def("expected_error", expected_error)

@@ -12,6 +12,16 @@ class PythonRegion final : public Region {
     const Array<double> held(region.attr("held"));
     require(held.size() == domain.dimension, "there must be one held value, or NaN, an axis");
     std::ranges::copy(view(held), held_.begin());
+    const py::tuple walls(region.attr("walls"));
+    require(walls.size() == 2, "walls are two arrays");
+    const Array<double> normal_array(walls[0]);
+    const Array<double> offsets(walls[1]);
+    const Rows normals(normal_array, domain);
+    require(offsets.size() == normals.size(), "there must be one offset a wall");
+    for (py::ssize_t row = 0; row < normals.size(); ++row) {
+      require(std::isfinite(view(offsets)[row]), "bad wall");
+      walls_.push_back({normals[row], view(offsets)[row]});
+    }
   }
 
   [[nodiscard]] bool is_whole() const override { return false; }
@@ -19,6 +29,8 @@ class PythonRegion final : public Region {
   [[nodiscard]] std::optional<double> held(int axis) const override {
     return std::isnan(held_[axis]) ? std::nullopt : std::optional(held_[axis]);
   }
+
+  [[nodiscard]] std::vector<Wall> walls() const override { return walls_; }
 
   [[nodiscard]] std::vector<Place> settle(std::span<const Point> points) const override {
     if (points.empty()) return {};
@@ -47,6 +59,7 @@ class PythonRegion final : public Region {
  private:
   py::handle region_;
   Point held_{};
+  std::vector<Wall> walls_;
 };
 
 }  // namespace

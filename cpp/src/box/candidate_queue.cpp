@@ -71,9 +71,7 @@ void CandidateQueue::refill(int leaf, std::size_t wanted, const AskContext& cont
   std::vector<Doubt> doubts = sample_doubt(model.tree(), leaf, context.region, lines,
                                            context.parameters.doubt, context.random);
   for (Doubt& doubt : doubts) {
-    const auto [a, b] = Patch::pair_of(doubt.pair);
-    doubt.weight *= context.success_chance(doubt.x) *
-                    context.stakes.between(patch.classes()[a], patch.classes()[b]);
+    doubt.weight *= context.success_chance(doubt.x) * context.stakes.of_doubt(doubt, patch);
   }
 
   const Point centre = cell.centre();

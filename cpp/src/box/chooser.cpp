@@ -14,6 +14,8 @@ BoxChooser::BoxChooser(const BoxModel& model, std::uint64_t seed, Goal goal,
       stakes_(goal, parameters.stakes),
       pending_(domain_.metric()),
       random_(seed) {
+  // The stakes already favour a small class, which need not also be presumed larger than it is.
+  if (goal == Goal::kBalanced) parameters_.doubt.max_rare_share = parameters.stakes.least_share;
   update(model);
 }
 

@@ -63,7 +63,7 @@ class DoubtSampler {
       // line.
       if (!covered && spots[i].density > 0) {
         const double weight = parameters_.spot_trust * share(spots[i].draw_density);
-        add_spot(spots[i].x, weight * spots[i].density, parameters_.tail_thinning);
+        add_spot(spots[i], weight * spots[i].density, parameters_.tail_thinning);
       }
     }
     const std::vector<double> densities =
@@ -105,12 +105,13 @@ class DoubtSampler {
       if (places[i].density == 0) continue;
       auto& [doubt, on_boundary, of_region] = findings_[i];
       doubt.x = places[i].x;
-      doubt.weight *= places[i].density / (of_region ? places[i].draw_density : 1);
-      if (on_boundary) {
-        doubts_.push_back(doubt);
-      } else {
+      doubt.importance = places[i].importance();
+      doubt.weight *= of_region ? doubt.importance : places[i].density;
+      if (!on_boundary) {
         // A region may well go on to the next value, so the tails are not thinned here.
-        add_spot(doubt.x, doubt.weight, 0);
+        add_spot(places[i], doubt.weight, 0);
+      } else if (!is_answered(doubt.x)) {
+        doubts_.push_back(doubt);
       }
     }
     return std::move(doubts_);
@@ -226,17 +227,6 @@ class DoubtSampler {
     const LatentField& field = patch_.classifiers()[pair].field();
     Point x = find_crossing(field, from, to, axis);
     const double at = x[axis];
-    if (domain_.steps[axis] > 0) {
-      // Only the two values beside the crossing can be wrong, or asked.
-      const double gap = 1.0 / domain_.steps[axis];
-      if (gap > parameters_.min_slice) {
-        for (const double side : {-0.5, 0.5}) {
-          x[axis] = at + (side * gap);
-          findings_.push_back({{x, pair, std::min(gap / cell_.side(axis), 1.0), {}}, false});
-        }
-        return at;
-      }
-    }
     const int winner = patch_.classes().size() > 2 ? patch_.winner(x) : a;
     if (winner != a && winner != b) return at;
 
@@ -255,6 +245,15 @@ class DoubtSampler {
     }
     const double deviation = std::sqrt(field.belief(x).variance);
     const double band = kBandWidth * deviation / exposure;
+    const double gap = domain_.steps[axis] > 0 ? 1.0 / domain_.steps[axis] : 0;
+    if (gap > parameters_.min_slice && deviation < parameters_.resolved_steps * gap * std::abs(slope[axis])) {
+      // Only the two values beside the crossing can be wrong, or asked.
+      for (const double side : {-0.5, 0.5}) {
+        x[axis] = at + (side * gap);
+        findings_.push_back({{x, pair, std::min(gap / cell_.side(axis), 1.0), {}}, false});
+      }
+      return at;
+    }
     const double scale = deviation / squares * std::min(1.0, parameters_.max_band / band);
     for (double& part : slope) part *= scale;
     // A crossing accounts for no more than a stride, however wide its band.
@@ -263,14 +262,19 @@ class DoubtSampler {
     return at;
   }
 
-  void add_spot(const Point& x, double share, double tail_thinning) {
-    // On a grid the spot may be an exact answer, of which the fit itself is less sure.
-    if (domain_.continuous_axis() < 0 && patch_.is_certain_of(x, domain_.dimension)) return;
+  // On a grid a place may be an exact answer, of which the fit itself is less sure.
+  [[nodiscard]] bool is_answered(const Point& x) const {
+    return domain_.continuous_axis() < 0 && patch_.is_certain_of(x, domain_.dimension);
+  }
+
+  void add_spot(const Place& place, double share, double tail_thinning) {
+    const Point& x = place.x;
+    if (is_answered(x)) return;
     const int best = patch_.winner(x);
     const auto [rival, lead] = patch_.runner_up(x, best, tail_thinning);
     const double chance = normal_cdf(-lead);
     if (chance > parameters_.min_spot_chance) {
-      doubts_.push_back({x, Patch::pair_index(best, rival), share * chance, {}});
+      doubts_.push_back({x, Patch::pair_index(best, rival), share * chance, {}, place.importance()});
     }
   }
 

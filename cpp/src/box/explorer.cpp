@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "s2learn/box/edges.h"
 #include "s2learn/box/surroundings.h"
 
 namespace s2learn {
@@ -78,6 +79,13 @@ std::optional<Lead> best_lead(int draws, const AskContext& context) {
   std::vector<Point> follow_ups = some_dissent(context);
   for (Point& x : follow_ups) x = beside(x, context);
   consider(context.region.settle(follow_ups));
+  if (!context.stakes.seeks_edges()) return best;
+  for (const auto& [place, radius] : draw_edge_gaps(p.edge_draws, context)) {
+    const double gain = context.stakes.of_edge(radius, context.model.domain().dimension) * context.success_chance(place.x);
+    if (place.density > 0 && (!best || gain > best->gain) && context.askable(place.x)) {
+      best = {place.x, gain, 0};
+    }
+  }
   return best;
 }
 

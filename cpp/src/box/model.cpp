@@ -1,6 +1,8 @@
 #include "s2learn/box/model.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "s2learn/box/doubt.h"
 #include "s2learn/box/noisy_rival.h"
@@ -57,6 +59,7 @@ bool BoxModel::record(const Answer& answer) {
   answers_.push_back(answer);
   echoes_.push_back(echo ? 1 : 0);
   class_count_ = std::max(class_count_, answer.label + 1);
+  noise_.observe_classes(class_count_);
   if (noise_.in_doubt()) weigh_noise();
   return !echo;
 }
@@ -105,12 +108,25 @@ void BoxModel::write_fitted_chances(const Point& x, std::span<double> chances) c
   }
 }
 
-void BoxModel::write_chances(const Point& x, std::span<double> chances) const {
+void BoxModel::write_chances(const Point& x, std::span<double> chances, std::span<const double> weights) const {
+  constexpr double kRounding = 1e-12;
   constexpr double kNearlyEven = 0.999;  // the prediction stays the likeliest class
   write_fitted_chances(x, chances);
   if (class_count_ == 1) return;
+  const Surroundings around(*this, x);
+  if (around.distance_to_answer() < kRounding && !noise_.likely() && !tree_.patch_at(x).noisy()) {
+    std::ranges::fill(chances, 0);
+    chances[predict(x)] = 1;
+    return;
+  }
+  if (!weights.empty()) {
+    require(weights.size() == chances.size(), "there must be one weight a class");
+    std::ranges::transform(chances, weights, chances.begin(), std::multiplies{});
+    const double total = std::reduce(chances.begin(), chances.end());
+    for (double& chance : chances) chance /= total;
+  }
   // A hidden island may be of any other class.
-  const double hidden = Surroundings(*this, x).chance() * class_count_ / (class_count_ - 1);
+  const double hidden = around.chance() * class_count_ / (class_count_ - 1);
   for (double& chance : chances) {
     chance += std::min(hidden, kNearlyEven) * ((1.0 / class_count_) - chance);
   }

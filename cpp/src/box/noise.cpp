@@ -73,6 +73,7 @@ double NoiseInference::penalty(const Hyperparameters& hyperparameters) const {
   if (!likely_ && hyperparameters.noisy()) {
     const int checks = std::min(checks_passed_, p.telling_checks);
     sum += p.unproven_noise_penalty * (1 + (p.penalty_growth_per_check * checks));
+    sum += p.penalty_per_log_pairs * std::log(pairs_);
   }
   if (typical_flip_ > 0) {
     return sum + (p.flip_drift_penalty * squared_log((flip + p.flip_offset) / typical_flip_));

@@ -17,7 +17,7 @@ Probes::Probes(const Domain& domain, std::span<const Place> sample, int count_in
     for (int axis = 0; axis < domain.dimension; ++axis) {
       coordinates_(row, axis) = static_cast<float>(place.x[axis]);
     }
-    total_ += place.density / place.draw_density;
+    total_ += place.importance();
     mean_density_ += place.draw_density / static_cast<double>(sample.size());
   }
 }

@@ -4,6 +4,19 @@
 
 namespace s2learn {
 
+std::vector<Wall> Region::walls() const {
+  const Cell cube = domain_.cube();
+  std::vector<Wall> found;
+  for (int axis = 0; axis < domain_.dimension; ++axis) {
+    if (domain_.options[axis]) continue;
+    for (const Point& corner : {cube.low, cube.high}) {
+      found.push_back({{}, domain_.snap(corner)[axis]});
+      found.back().normal[axis] = 1;
+    }
+  }
+  return found;
+}
+
 std::vector<Place> Region::settle(std::span<const Point> points) const {
   std::vector<Place> places;
   places.reserve(points.size());

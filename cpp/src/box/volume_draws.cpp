@@ -13,7 +13,6 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
   const double safe = kSafeLead * factors.maxCoeff();
   const bool on_grid = model.domain().continuous_axis() < 0;
   Matrix volumes = Matrix::Zero(factors.size(), model.class_count());
-  Vector predicted = Vector::Zero(model.class_count());
   std::map<const LatentField*, Matrix> normals;  // a row a draw
   Random random(0);
 
@@ -21,7 +20,6 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
     const Point& x = points[i];
     const Patch& patch = model.tree().patch_at(x);
     const int best = patch.winner(x);
-    predicted[patch.classes()[best]] += weights[i];
     const auto [rival, lead] = patch.runner_up(x, best, model.parameters().doubt.tail_thinning);
     if (lead > safe || (on_grid && patch.is_certain_of(x, model.domain().dimension))) continue;
 
@@ -37,7 +35,7 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
     volumes.col(patch.classes()[best]) -= lost;
     volumes.col(patch.classes()[rival]) += lost;
   }
-  return volumes.rowwise() + predicted.transpose();
+  return volumes;
 }
 
 }  // namespace s2learn

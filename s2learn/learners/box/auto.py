@@ -10,6 +10,11 @@ from s2learn.campaign.state import State
 from s2learn.learners.box.region import Region
 from s2learn.learners.box.space import Box
 
+# For a balanced goal, a class's chance is divided by its share to this power. The whole share would
+# suit exact chances, but a fit overstates a small class's chance away from its answers.
+FAVOUR = 0.3
+LEAST_SHARE = 1e-3
+
 
 class LocalFits(Model):
     def __init__(
@@ -22,13 +27,19 @@ class LocalFits(Model):
         self.tell(state.items, state.codes)
 
     def tell(self, items: Array, codes: Ints) -> None:
+        self._weights: Floats | None = None
         self.core.tell(self.box.to_unit(items), codes)
 
     def predict(self, items: Array, order: Ints) -> Ints:
+        if self.balanced:
+            return super().predict(items, order)
         return np.asarray(np.argsort(order)[self.core.predict(self.box.to_unit(items))])
 
     def predict_proba(self, items: Array) -> Floats:
-        return self.core.chances(self.box.to_unit(items))
+        if self._weights is None:
+            shares = self.core.class_shares() if self.balanced else np.zeros(0)
+            self._weights = (shares + LEAST_SHARE) ** -FAVOUR
+        return self.core.chances(self.box.to_unit(items), self._weights)
 
     @property
     def class_count(self) -> int:

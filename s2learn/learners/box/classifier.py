@@ -175,11 +175,11 @@ class LatticeActiveClassifier(ActiveClassifier):
 
     def _error_by(self, fits: LocalFits) -> float:
         error, model = fits.core.expected_error(self._box.region.for_core), self._campaign.model
-        if model is fits:
+        if model is fits and not fits.balanced:
             return error
-        items = self._box.region.sample(2**17, np.random.default_rng(0))
+        items = self._box.region.sample(2**13 if model is fits else 2**17, np.random.default_rng(0))
         codes = np.arange(len(self._campaign.state.classes))
-        differs = np.mean(model.predict(items, codes) != fits.predict(items, codes))
+        differs = np.mean(model.predict(items, codes) != fits.core.predict(self._box.to_unit(items)))
         return float(np.hypot(error, differs))
 
     def _local_fits(self) -> LocalFits:

@@ -96,6 +96,17 @@ class Cube:
             return self.mixture.holds(items[:, self.shares])
         return np.ones(len(items), dtype=bool)
 
+    def walls(self) -> tuple[Floats, Floats]:
+        """The unit normal and the offset of each plane where an axis is at one of its bounds."""
+        flat = np.setdiff1d(np.flatnonzero(~self.options & ~self.skew), self.random)
+        inset = np.where(self.steps > 0, 0.5 / np.maximum(self.steps, 1), 0)[flat]
+        normals, offsets = np.tile(np.eye(self.dimension)[flat], (2, 1)), np.append(inset, 1 - inset)
+        if not (self.mixture and self.mixture.dimension):
+            return normals, offsets
+        slanted, levels = self.mixture.walls()
+        slanted = np.pad(slanted, [(0, 0), (len(self._free), 0)])
+        return np.concatenate([normals, slanted]), np.append(offsets, levels)
+
     @property
     def uniforms(self) -> int:
         """How many uniform numbers one draw takes."""

@@ -210,6 +210,13 @@ class Mixture:
         inside = ((amounts >= self.low) & (amounts <= self.high)).all(axis=1)
         return np.asarray(inside & (abs(amounts.sum(axis=1) - self.total) < 1e-9 * self.total))
 
+    def walls(self) -> tuple[Floats, Floats]:
+        """Where a share is at its least, or at a most that is more than a corner."""
+        capped = self.free[self._range[self.free] < (1 - 1e-9) * (self.total - self.low.sum())]
+        shares, bounds = np.append(self.free, capped), np.append(self.low[self.free], self.high[capped])
+        lengths = np.linalg.norm(self._backward[:, shares], axis=0)
+        return (self._backward[:, shares] / lengths).T, (bounds - self._origin[shares]) / lengths
+
     def traded(self, amounts: Floats, pair: list[int], random: np.random.Generator) -> Floats:
         """New amounts of two shares, drawn evenly from those that keep their sum."""
         (low, other_low), (high, other_high) = self.low[pair], self.high[pair]

@@ -28,17 +28,20 @@ def volumes(fits: LocalFits, confidence: float) -> tuple[Floats, Floats, Floats]
     shares = np.bincount(sample.codes, sample.weights, count)
     levels = (np.arange(DRAWS) + 0.5) / DRAWS
     widenings = WIDENING * np.sqrt(FREEDOM / (2 * gammaincinv(FREEDOM / 2, levels)))
-    drawn = fits.core.volume_draws(sample.points, sample.weights, widenings)
-    low, high = np.quantile(drawn, [tail, 1 - tail], axis=1)
+    # Doubt needs fewer digits than the shares do, so part of a random sample will do.
+    used = np.full(len(sample.codes), True) if sample.replicates is None else sample.replicates < 2
+    weights = sample.weights[used] / sample.weights[used].sum()
+    gains = fits.core.volume_draws(sample.points[used], weights, widenings)
+    loss, gain = np.quantile(gains, [tail, 1 - tail], axis=1)
     # An island that no answer has met takes from the classes, and gives to them, by their shares.
-    exposure = 4 * shares * (1 - shares) if count > 1 else np.ones(1)
+    exposure = shares * (1 - shares) if count > 1 else np.ones(1)
     spread = (fits.core.hidden_share() * exposure * ndtri(tail)) ** 2
     if sample.replicates is not None:
         cells = sample.replicates * count + sample.codes
         each = np.bincount(cells, sample.weights, REPLICATES * count).reshape(REPLICATES, count)
         spread += each.var(axis=0, ddof=1) * REPLICATES * stdtrit(REPLICATES - 1, tail) ** 2
     below, above = (
-        np.sqrt(np.maximum(gap, 0) ** 2 + spread) for gap in (shares - low, high - shares)
+        np.sqrt(np.maximum(gap, 0) ** 2 + spread) for gap in (-loss, gain)
     )
     return np.minimum(shares, 1), np.clip(shares - below, 0, 1), np.clip(shares + above, 0, 1)
 

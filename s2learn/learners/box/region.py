@@ -15,7 +15,7 @@ PROBES = 2048
 MOST_DRAWS = 2**20  # at once, and in all before an empty region is given up
 # Asks must reach the tails of random inputs, so they are drawn with deviations that are larger by
 # this over the root of their number. That takes a draw about as far out, however many there are.
-TAIL_REACH = 2.2
+TAIL_REACH = 3.2
 
 Permits: TypeAlias = Callable[[Floats], Array]
 Places: TypeAlias = tuple[Floats, Floats, Floats]  # unit points, densities and draw densities
@@ -24,7 +24,7 @@ Places: TypeAlias = tuple[Floats, Floats, Floats]  # unit points, densities and 
 class Region:
     """The items of a cube that `permits` passes, with some axes perhaps held at a value.
 
-    `held`, `settle`, `draw` and `grid` are what the C++ `Region` calls, in the unit cube.
+    `held`, `walls`, `settle`, `draw` and `grid` are what the C++ `Region` calls, in the unit cube.
     """
 
     def __init__(
@@ -191,6 +191,12 @@ class Region:
             self.cube.to_unit(self._survey[0][:1])[0],
             np.nan,
         )
+
+    @cached_property
+    def walls(self) -> Any:
+        normals, offsets = self.cube.walls()
+        free = (normals[:, np.isnan(self.held)] != 0).any(axis=1)
+        return normals[free], offsets[free]
 
     def items_at(self, unit: Floats) -> Floats:
         if not self._at:

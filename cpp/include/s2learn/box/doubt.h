@@ -16,6 +16,7 @@ struct Doubt {
   int pair;  // which of the patch's classifiers is in doubt
   double weight;
   Point deviation;  // of the boundary's position, along its normal; zero off the boundary
+  double importance = 1;  // of its Place
 };
 
 // A sample of a patch's expected error, from random lines through its cell. Lines find a

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "s2learn/box/hyperparameters.h"
@@ -26,6 +27,8 @@ class NoiseInference {
   // Takes the evidence of all the specks so far, and the noisy rival's lead. A verdict that needed
   // the specks falls if they lose their evidence, as those of a thin region do once it is traced.
   bool observe_evidence(double specks, double rival);
+
+  void observe_classes(int count) { pairs_ = std::max(count * (count - 1.0) / 2, 1.0); }
 
   // Learns from the main fit of a noisy cell that is being halved.
   void observe_fit(const Hyperparameters& fitted);
@@ -87,6 +90,7 @@ class NoiseInference {
   bool likely_ = false;
   bool errors_vary_ = false;
   int checks_passed_ = 0;
+  double pairs_ = 1;  // of classes
   double typical_flip_ = 0;  // in the cells that were halved under this verdict, or 0
 };
 

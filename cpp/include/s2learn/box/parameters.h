@@ -319,6 +319,8 @@ struct NoiseParameters {
   // For a noisy fit before then, with this many times as much again for each check passed.
   double unproven_noise_penalty = 4;
   double penalty_growth_per_check = 2;
+  // And × the log of the number of pairs of classes, each of which could raise a false alarm.
+  double penalty_per_log_pairs = 3;
 
   // An oracle is much alike everywhere, so a running mean of the flip rates of cells that were
   // halved replaces the usual one. This is the weight of the latest.
@@ -339,6 +341,8 @@ struct DoubtParameters {
   int max_crossing_steps = 12;
   // Slices of an integer axis that are thinner than this are too fine to matter.
   double min_slice = 1e-6;
+  // On such an axis, a boundary whose deviation is under this many steps is between two values.
+  double resolved_steps = 1;
   // Where f is nearly flat, its slope says little of where the boundary may be. So the deviation of
   // a band wider than this share of its cell is scaled down.
   double max_band = 0.3;
@@ -441,9 +445,21 @@ struct AcquisitionParameters {
 struct StakeParameters {
   // The classes are measured again when the answers have grown by this factor.
   double growth = 1.05;
-  double floor_share = 1e-3;
-  double stake_power = 1;
-  double island_stake = 1;
+  // No class counts as smaller than this, since it is measured roughly and may be drawn too small.
+  double least_share = 2e-3;
+  // Where three classes meet, an answer bears on three boundaries, and a small class may hide. So a
+  // doubt counts this much more, times the chance of a third class there.
+  double junction_stake = 3;
+  double balanced_junction_stake = 20;
+  // The factor on exploring inside the region, when each class counts equally.
+  double island_stake = 0.5;
+  // With random inputs it grows outwards, as this power of a place's importance, until that falls to
+  // this share of the smallest class. While there is one class, the next is taken to have the third.
+  double outward_power = 0.35;
+  double rival_share = 0.2;
+  double least_probability = 1e-5;
+  // × a gap on a wall, to the power of the dimension.
+  double edge_stake = 0.02;
 };
 
 // When and where asks look for islands.
@@ -467,6 +483,15 @@ struct ExploringParameters {
   // A gain is weighted by the chance of an answer to this power, which is small so that exploring
   // still looks among failures.
   double success_exponent = 0.25;
+
+  // This many places on the walls are tried for each exploring ask, if the goal seeks them. This
+  // share is on a second wall too.
+  int edge_draws = 16;
+  double corner_share = 0.4;
+  // A gap there reaches to the best of this many nearest answers, and an answer's distance from the
+  // wall is added this many times.
+  std::size_t edge_neighbours = 12;
+  double depth_weight = 7;
 
   // Dissent is sought among this many of the latest answers, and this many others.
   std::size_t latest_answers = 12;

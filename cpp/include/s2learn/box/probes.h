@@ -33,7 +33,7 @@ class Probes {
   // Calls visit(x, weight) for each probe. The weights add up to 1.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (const Place& place : sample_) visit(place.x, place.density / place.draw_density / total_);
+    for (const Place& place : sample_) visit(place.x, place.importance() / total_);
     if (!sample_.empty()) return;
     Random random(0);
     for (const Place& place : Region(domain_).draw(count_in_cube_, random)) {

@@ -16,6 +16,14 @@ struct Place {
   Point x;
   double density = 1;       // of the volume that counts, which is 0 where asks are forbidden
   double draw_density = 1;  // of Region::draw, which differs only for random inputs
+
+  [[nodiscard]] double importance() const { return density / draw_density; }
+};
+
+// A flat side of a region, where normal·x = offset. The normal has length 1.
+struct Wall {
+  Point normal;
+  double offset;
 };
 
 // Where asks may go, and how much each place counts. This one is the whole cube, evenly. Python
@@ -35,6 +43,9 @@ class Region {
 
   // The value at which an axis is held, if it is.
   [[nodiscard]] virtual std::optional<double> held(int /*axis*/) const { return std::nullopt; }
+
+  // Where an ordered axis or a share is at one of its bounds.
+  [[nodiscard]] virtual std::vector<Wall> walls() const;
 
   // The place nearest to each point.
   [[nodiscard]] virtual std::vector<Place> settle(std::span<const Point> points) const;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "s2learn/box/doubt.h"
 #include "s2learn/box/model.h"
 #include "s2learn/common/archive.h"
 
@@ -11,8 +12,9 @@ namespace s2learn {
 
 enum class Goal : std::uint8_t { kAccuracy, kBalanced };
 
-// What a unit of misclassified volume costs. For accuracy it is 1 everywhere. When each class
-// counts equally, it is more in a small class.
+// What the goal makes of each kind of gain. For accuracy, that is the volume put right. When each
+// class counts equally, a volume counts against the size of its class, and finding a class is worth
+// as much as drawing one.
 class Stakes {
  public:
   Stakes() = default;
@@ -21,25 +23,22 @@ class Stakes {
   // Measures the classes again, if the model has learnt enough since the last time.
   void update(const BoxModel& model);
 
-  [[nodiscard]] Goal goal() const { return goal_; }
+  // The factor on a doubt's weight.
+  [[nodiscard]] double of_doubt(const Doubt& doubt, const Patch& patch) const;
 
-  // Of taking one of these classes for the other.
-  [[nodiscard]] double between(Label a, Label b) const {
-    return costs_.empty() ? 1 : (costs_[a] + costs_[b]) / 2;
-  }
-
-  // Of an island that no answer has met, at this place.
+  // The factor on the volume of an island that no answer has met.
   [[nodiscard]] double of_island(const Place& place) const;
 
-  void serialize(Archive& archive) {
-    archive(goal_, parameters_, costs_, least_share_, measured_at_);
-  }
+  // The gain of an ask on a wall, in a gap of this radius.
+  [[nodiscard]] bool seeks_edges() const { return !shares_.empty(); }
+  [[nodiscard]] double of_edge(double radius, int dimension) const;
+
+  void serialize(Archive& archive) { archive(goal_, parameters_, shares_, measured_at_); }
 
  private:
   Goal goal_ = Goal::kAccuracy;
   StakeParameters parameters_;
-  std::vector<double> costs_;  // by label
-  double least_share_ = 0;
+  std::vector<double> shares_;   // by label, once a balanced goal has two classes
   std::size_t measured_at_ = 0;  // in answers
 };
 

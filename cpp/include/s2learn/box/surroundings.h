@@ -33,6 +33,7 @@ class Surroundings {
   // The volume of the largest ball without an answer.
   [[nodiscard]] double empty_volume() const { return shells_.front().volume; }
 
+  [[nodiscard]] double distance_to_answer() const { return shells_.front().radius; }
   [[nodiscard]] double likeliest_radius() const;
 
  private:

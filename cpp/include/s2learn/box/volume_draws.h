@@ -7,7 +7,7 @@
 
 namespace s2learn {
 
-// How the weighted points would be shared among the classes, if the fits were drawn from their
+// How much of the weighted points each class would gain, if the fits were drawn from their
 // posteriors. It has a row for each of `widenings`, by which that draw's deviations are multiplied,
 // and a column for each label.
 Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
