@@ -135,6 +135,7 @@ class FieldChooser:
         pending: ArrayLike,
         components: ArrayLike,
         count: int,
+        balanced: bool,
         /,
     ) -> NDArray[np.int32]: ...
     def tell(self, places: ArrayLike, labels: ArrayLike, /) -> None: ...

@@ -55,10 +55,10 @@ void bind_field(py::module_& module) {
       .def("ask",
            [](FieldChooser& self, const Field& field, const Array<double>& pool,
               const Diffusion& diffusion, const Array<double>& pending,
-              const Array<Node>& components, std::size_t count) {
+              const Array<Node>& components, std::size_t count, bool balanced) {
              return to_array(without_gil([&] {
                return self.ask(field, rows(pool), diffusion, {rows(pending), view(components)},
-                               count);
+                               count, balanced ? Goal::kBalanced : Goal::kAccuracy);
              }));
            })
       .def("tell", [](FieldChooser& self, const Array<Node>& places,

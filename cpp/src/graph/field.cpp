@@ -11,6 +11,43 @@ constexpr int kSmoothingSteps = 3;
 constexpr double kTemperature = 0.15;  // in the end
 constexpr double kCovering = 20;       // answers, by which it has fallen to twice that
 
+// These are for a balanced goal, whose stakes do much of the covering.
+constexpr double kBalancedCovering = 8;
+constexpr float kLeastScore = 1e-3F;  // so that a node with no score is any class's
+constexpr float kLeastClaim = 0.1F;   // of score; it bounds the stake of a remote node
+// A component with no label may be a class of its own, but most small ones are fragments of a known
+// class. With a remote node's stake, they would take every ask.
+constexpr double kUnreachedStake = 4;
+
+// The weight that a balanced prediction gives each node's class, on average over its chances.
+// Calibration is too slow for every ask, so the odds are cubes of the scores, as is typical.
+Eigen::VectorXf class_weights(const Scores& field) {
+  Scores chances = (field.array().max(0.0F) + kLeastScore).cube();
+  const Eigen::ArrayXf totals = chances.rowwise().sum();
+  chances.array().colwise() /= totals;
+  const Eigen::VectorXf weights = chances.colwise().sum().array().rsqrt();
+  return chances * weights;
+}
+
+// Scales each doubt by what is at stake for the small classes, and keeps the total. A class not yet
+// met hides where no known one has a high score, unless the oracle has been failing there.
+void raise_stakes(std::vector<double>& doubt, const Scores& field, std::span<const float> failing,
+                  const std::vector<bool>& reached) {
+  const Eigen::VectorXf weights = class_weights(field);
+  double before = 0;
+  double after = 0;
+  for (Index node = 0; node < field.rows(); ++node) {
+    if (!reached[node]) continue;
+    const float claim = std::max(field.row(node).maxCoeff(), failing[node]) + kLeastClaim;
+    before += doubt[node];
+    doubt[node] *= weights[node] / (claim * claim);
+    after += doubt[node];
+  }
+  for (Index node = 0; node < field.rows(); ++node) {
+    doubt[node] *= reached[node] ? before / after : kUnreachedStake;
+  }
+}
+
 }  // namespace
 
 Field::Field(std::span<const Node> widths) : classes_(widths, 1), failures_(widths, 1) {}
@@ -24,17 +61,21 @@ void Field::tell(const NodeRows& rows, std::span<const Label> labels) {
 }
 
 std::vector<double> Field::doubts(const NodeRows& rows, const Diffusion& diffusion,
-                                  std::span<const Label> told) const {
+                                  std::span<const Label> told, Goal goal) const {
   const Scores field = diffusion.smooth(classes_.scores(rows), told, kSmoothingSteps);
   std::vector<double> doubt(rows.size(), 1);
+  std::vector<float> failing(rows.size(), 0);
   if (failures_.classes() > 1) {
     const Scores failures = failures_.scores(rows);
     for (Index node = 0; node < rows.size(); ++node) {
       const double success = std::clamp(1.0 - (2 * failures(node, 1)), 0.01, 1.0);
       doubt[node] = success * success;
+      failing[node] = std::max(failures(node, 1), 0.0F);
     }
   }
-  const double youth = kCovering / static_cast<double>(answers_ + 1);
+  const bool balanced = goal == Goal::kBalanced;
+  const double youth =
+      (balanced ? kBalancedCovering : kCovering) / static_cast<double>(answers_ + 1);
   const auto coldness = static_cast<float>(1 / (kTemperature * (1 + (youth * youth))));
   for (Index node = 0; node < rows.size(); ++node) {
     float first = 0;
@@ -44,6 +85,13 @@ std::vector<double> Field::doubts(const NodeRows& rows, const Diffusion& diffusi
       first = std::max(first, score);
     }
     doubt[node] *= std::exp(coldness * (second - first));
+  }
+  if (balanced && field.cols() > 0) {
+    std::vector<bool> reached(rows.size());
+    for (Index node = 0; node < rows.size(); ++node) {
+      reached[node] = classes_.touches(rows.components[node]);
+    }
+    raise_stakes(doubt, field, failing, reached);
   }
   return doubt;
 }

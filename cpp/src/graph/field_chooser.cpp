@@ -87,9 +87,9 @@ FieldChooser::FieldChooser(std::span<const double> degrees, std::span<const Node
 
 std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
                                     const Diffusion& diffusion, const NodeRows& pending,
-                                    std::size_t count) {
+                                    std::size_t count, Goal goal) {
   field.coverage().check(pending);
-  std::vector<double> doubt = field.doubts({pool, components_}, diffusion, told_);
+  std::vector<double> doubt = field.doubts({pool, components_}, diffusion, told_, goal);
   for (std::size_t node = 0; node < doubt.size(); ++node) {
     if (states_[node] != State::kFree) doubt[node] = 0;
   }

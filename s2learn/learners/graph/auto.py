@@ -123,7 +123,9 @@ class _Cover:
         model, pool = self._model, self._pool
         pending = model.graph.embedding.rows(self._state.pending_items[-MOST_PENDING:])
         return pool.nodes[
-            self._core.ask(model.core, pool.features, pool.diffusion, *pending, count)
+            self._core.ask(
+                model.core, pool.features, pool.diffusion, *pending, count, model.balanced
+            )
         ]
 
     def tell(self, nodes: Array, codes: Ints) -> None:

@@ -8,7 +8,8 @@ from s2learn import _core
 from s2learn._labels import NO_ANSWER
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.state import State
-from s2learn.graphs.calibration import Calibration, Opinions, folds, sample_of
+from s2learn.graphs.balance import balanced
+from s2learn.graphs.calibration import Calibration, Opinions, among_seen, folds, sample_of
 from s2learn.graphs.guesses import Guesses
 from s2learn.learners.graph.features import GraphFeatures, Subgraph
 from s2learn.learners.graph.scores import LocalScores
@@ -46,6 +47,15 @@ class Beliefs:
     @cached_property
     def chances(self) -> Floats:
         return self._completed(self._calibration.chances(self._local.opinions(slice(None))))
+
+    @cached_property
+    def balanced_chances(self) -> Floats:
+        """Leaning to the small classes, except at told and enclosed nodes. Rows add up to 1."""
+        chances = among_seen(self.chances)
+        undecided = ~self._local.enclosed
+        undecided[self.nodes] = False
+        chances[undecided] = balanced(chances[undecided], chances.sum(axis=0))
+        return chances
 
     def error_margin(self, confidence: float) -> float:
         """How far the share of all nodes that is wrong may be above what `chances` implies."""

@@ -32,6 +32,10 @@ class GraphActiveClassifier(ActiveClassifier):
         a told label is final.
     classes
         The labels that are allowed. By default any is.
+    goal
+        With "accuracy", each node counts equally. With "balanced", each class counts equally
+        however small it is, in what is asked and predicted: `predict_proba` then leans towards the
+        small classes. `estimate_error` and `tolerance` still count nodes. "s2" has no goal.
     journal
         The path of a SQLite file that keeps every ask and answer. It is created, or resumed.
     random_state

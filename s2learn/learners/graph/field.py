@@ -17,6 +17,7 @@ class Field(Model):
 
     def __init__(self, graph: GraphFeatures, noise: float | None, state: State) -> None:
         self.graph = graph
+        self.balanced: bool = state.settings["goal"] == "balanced"
         self._noise = noise
         self._state = state
         self.core = _core.Field(graph.embedding.widths)
@@ -41,9 +42,13 @@ class Field(Model):
         return self._beliefs
 
     def predict_proba(self, items: Array) -> Floats:
+        if self.balanced:
+            return np.asarray(self.beliefs.balanced_chances[items])
         return among_seen(self.beliefs.chances[items])
 
     def predict(self, items: Array, order: Ints) -> Ints:
+        if self.balanced:
+            return super().predict(items, order)
         return np.asarray(self.beliefs.ranking[items][:, order].argmax(axis=1))
 
     def cut_edges(self) -> Array:

@@ -30,6 +30,7 @@ class LocalScores:
         self.scores: Floats = np.maximum(part.diffusion.smooth(field, told, SMOOTHING_STEPS), 0)
         counts = np.bincount(told[told != NO_ANSWER], minlength=field.shape[1])
         self.scores += TIE_BREAK * counts / max(counts.sum(), 1)
+        self.enclosed = np.zeros(len(told), dtype=bool)  # until `fill_enclosures`
 
     def opinions(self, rows: Ints | slice) -> Opinions:
         part, codes = self._part, self.scores.argmax(axis=1)
@@ -63,6 +64,7 @@ class LocalScores:
         classes = np.full(count, NO_ANSWER)
         classes[lone[:, 0]] = lone[:, 1]
         enclosing = classes[pieces]
-        overruled = (enclosing != NO_ANSWER) & (enclosing != codes[free])
+        self.enclosed[free] = enclosing != NO_ANSWER
+        overruled = self.enclosed[free] & (enclosing != codes[free])
         nodes = free[overruled]
         self.scores[nodes, enclosing[overruled]] = self.scores[nodes].max(axis=1) + ENCLOSED_LEAD

@@ -10,6 +10,9 @@
 
 namespace s2learn {
 
+// What should count equally: every node, or every class.
+enum class Goal : std::uint8_t { kAccuracy, kBalanced };
+
 // The default model on a graph: a Gaussian field of low rank in each component, held as ridge
 // regression from the nodes' features to their classes.
 class Field {
@@ -25,8 +28,10 @@ class Field {
   // How much each node is worth asking about: exp(−margin / temperature), and less where the oracle
   // has been failing. The temperature falls as labels come, so at first every node is in doubt, and
   // later only those near a boundary are. `told` has a label or kNoAnswer for each node.
+  // A balanced goal moves the doubt towards small classes, and to nodes that no class claims.
   [[nodiscard]] std::vector<double> doubts(const NodeRows& rows, const Diffusion& diffusion,
-                                           std::span<const Label> told) const;
+                                           std::span<const Label> told,
+                                           Goal goal = Goal::kAccuracy) const;
 
   // Its variance is low wherever the oracle has been tried, whether or not it answered.
   [[nodiscard]] const ComponentRidge& coverage() const { return failures_; }

@@ -25,7 +25,7 @@ class FieldChooser {
   // Up to `count` nodes, each chosen as if the rows of `pending` and the earlier choices had been
   // answered. They are not offered again until released.
   std::vector<Node> ask(const Field& field, const Features& pool, const Diffusion& diffusion,
-                        const NodeRows& pending, std::size_t count);
+                        const NodeRows& pending, std::size_t count, Goal goal = Goal::kAccuracy);
 
   void tell(std::span<const Node> places, std::span<const Label> labels);
   void set_pending(std::span<const Node> places, bool pending);
