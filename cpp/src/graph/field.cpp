@@ -16,7 +16,7 @@ constexpr double kBalancedCovering = 8;
 constexpr float kLeastScore = 1e-3F;  // so that a node with no score is any class's
 constexpr float kLeastClaim = 0.1F;   // of score; it bounds the stake of a remote node
 // A component with no label may be a class of its own, but most small ones are fragments of a known
-// class. With a remote node's stake, they would take every ask.
+// class. So it has less than a remote node's stake.
 constexpr double kUnreachedStake = 4;
 
 // The weight that a balanced prediction gives each node's class, on average over its chances.
@@ -40,7 +40,7 @@ void raise_stakes(std::vector<double>& doubt, const Scores& field, std::span<con
     if (!reached[node]) continue;
     const float claim = std::max(field.row(node).maxCoeff(), failing[node]) + kLeastClaim;
     before += doubt[node];
-    doubt[node] *= weights[node] / (claim * claim);
+    doubt[node] *= weights[node] / claim;
     after += doubt[node];
   }
   for (Index node = 0; node < field.rows(); ++node) {

@@ -83,3 +83,23 @@ TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
   CHECK(doubts[0] < 0.01 * doubts[2]);
   CHECK(field.classes().variances(pool) == std::vector<double>{1, 1, 1});
 }
+
+TEST_CASE("a balanced goal moves doubt to the nodes that no class claims") {
+  constexpr Node kSize = 8;  // four of a large class, one of a small, one remote, two unreached
+  const Nodes columns{0, 0, 0, 0, 1, 2, 0, 0};
+  const Nodes components{0, 0, 0, 0, 0, 0, 1, 1};
+  std::vector<double> table(std::size_t{kSize} * 8);
+  for (Node node = 0; node < kSize; ++node) table[(node * 8) + columns[node]] = 1;
+  const NodeRows pool{Features(table.data(), kSize, 8), components};
+  const Diffusion no_edges(Adjacency(std::vector<std::int64_t>(kSize + 1), Nodes{}), {});
+  const Nodes untold(kSize, kNoAnswer);
+  Field field(Nodes{8, 8});
+  CHECK(field.doubts(pool, no_edges, untold, Goal::kBalanced) == std::vector<double>(kSize, 1));
+
+  field.tell({Features(pool[3], 2, 8), Nodes(2)}, Nodes{0, 1});
+  const std::vector<double> doubts = field.doubts(pool, no_edges, untold, Goal::kBalanced);
+  const std::vector<double> plain = field.doubts(pool, no_edges, untold);
+  CHECK(doubts[5] > 4 * doubts[0]);
+  CHECK(plain[5] < 2 * plain[0]);
+  CHECK(doubts[6] == 4 * plain[6]);
+}
