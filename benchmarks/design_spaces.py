@@ -22,25 +22,53 @@ ALIKE = {
 }
 # A limit that leaves about 1% of the unit square, the box round it, and a boundary through it.
 LIMITS = {
-    "disc": ("(x - 0.7)**2 + (y - 0.3)**2 < 0.0032", (0.643, 0.757), (0.243, 0.357), lambda p: p["y"] > 0.3 + 0.02 * np.sin(60 * p["x"])),
-    "corner": ("x + y < 0.142", (0, 0.142), (0, 0.142), lambda p: np.hypot(p["x"] - 0.04, p["y"] - 0.04) < 0.03),
-    "strip": ("0.5 < y < 0.51", (0, 1), (0.5, 0.51), lambda p: p["y"] > 0.505 + 0.003 * np.sin(7 * p["x"])),
-    "diagonal": ("-0.005 < x - y < 0.005", (0, 1), (0, 1), lambda p: np.sin(9 * p["x"]) + 40 * (p["y"] - p["x"]) > 0.3),
-}  # fmt: skip
+    "disc": (
+        "(x - 0.7)**2 + (y - 0.3)**2 < 0.0032",
+        (0.643, 0.757),
+        (0.243, 0.357),
+        lambda p: p["y"] > 0.3 + 0.02 * np.sin(60 * p["x"]),
+    ),
+    "corner": (
+        "x + y < 0.142",
+        (0, 0.142),
+        (0, 0.142),
+        lambda p: np.hypot(p["x"] - 0.04, p["y"] - 0.04) < 0.03,
+    ),
+    "strip": (
+        "0.5 < y < 0.51",
+        (0, 1),
+        (0.5, 0.51),
+        lambda p: p["y"] > 0.505 + 0.003 * np.sin(7 * p["x"]),
+    ),
+    "diagonal": (
+        "-0.005 < x - y < 0.005",
+        (0, 1),
+        (0, 1),
+        lambda p: np.sin(9 * p["x"]) + 40 * (p["y"] - p["x"]) > 0.3,
+    ),
+}
 NORMAL = stats.norm()
 # Failure as a function of two inputs, and their distributions.
 RARE = {
     "line": (lambda a, b: a + b > 5.675, NORMAL, NORMAL),
     "hat": (lambda a, b: 0.5 * (a - 2) ** 2 - 1.5 * (b - 5) ** 3 - 3 <= 0, NORMAL, NORMAL),
-    "load and strength": (lambda a, b: a > b, stats.lognorm(0.25, scale=100), stats.lognorm(0.1, scale=295)),
+    "load and strength": (
+        lambda a, b: a > b,
+        stats.lognorm(0.25, scale=100),
+        stats.lognorm(0.1, scale=295),
+    ),
     "parabola": (lambda a, b: b > 4.2 - 0.1 * a**2, NORMAL, NORMAL),
     "two modes": (lambda a, b: abs(a - 0.3 * b) > 4.35, NORMAL, NORMAL),
-    "four branches": (lambda a, b: np.minimum(4.3 + 0.1 * (a - b) ** 2 - abs(a + b) / 2**0.5, 6 - abs(a - b)) < 0, NORMAL, NORMAL),
+    "four branches": (
+        lambda a, b: np.minimum(4.3 + 0.1 * (a - b) ** 2 - abs(a + b) / 2**0.5, 6 - abs(a - b)) < 0,
+        NORMAL,
+        NORMAL,
+    ),
     "product": (lambda a, b: a * b < 146.14, stats.norm(78064, 11710), stats.norm(0.0104, 0.00156)),
     "corner": (lambda a, b: (a > 2.5) & (b < -2.6), NORMAL, NORMAL),
     "ring": (lambda a, b: np.hypot(a, b) > 4.56, NORMAL, NORMAL),
     "common": (lambda a, b: b > 0.8 + 0.5 * np.sin(2 * a), NORMAL, NORMAL),
-}  # fmt: skip
+}
 
 
 def wrong(learner, points, truth):
@@ -63,7 +91,12 @@ def options(seeds):
                 alone.run(lambda p: shape(p["x"], p["y"], shift), 30)  # noqa: B023
                 joint.append(wrong(learner, points.assign(c=option), truth))
                 apart.append(wrong(alone, points, truth))
-        yield {"boundary": name, "joint %": np.mean(joint), "apart %": np.mean(apart), "ratio": np.mean(joint) / np.mean(apart)}
+        yield {
+            "boundary": name,
+            "joint %": np.mean(joint),
+            "apart %": np.mean(apart),
+            "ratio": np.mean(joint) / np.mean(apart),
+        }
 
 
 def limits(seeds):
@@ -74,16 +107,22 @@ def limits(seeds):
         points = drawn.ask(50_000)
         row = {"limit": name}
         for box, bounds in {"square %": {"x": (0, 1), "y": (0, 1)}, "tight %": tight}.items():
-            learners = [LatticeActiveClassifier(bounds, allowed=limit, random_state=s) for s in range(seeds)]
-            row[box] = np.mean([wrong(each.run(oracle, 60), points, oracle(points)) for each in learners])
+            learners = [
+                LatticeActiveClassifier(bounds, allowed=limit, random_state=s) for s in range(seeds)
+            ]
+            row[box] = np.mean(
+                [wrong(each.run(oracle, 60), points, oracle(points)) for each in learners]
+            )
         yield row | {"ratio": row["square %"] / row["tight %"]}
 
 
 def mixtures(seeds):
-    """A region round each corner in turn, against a box of all shares but the last, with a limit."""
+    """A region round a corner, against a box of all shares but the last, with a limit."""
     for count, budget in ((3, 40), (5, 150), (8, 400)):
         names = [f"s{i}" for i in range(count)]
-        points = pd.DataFrame(np.random.default_rng(0).dirichlet(np.ones(count), 20_000), columns=names)
+        points = pd.DataFrame(
+            np.random.default_rng(0).dirichlet(np.ones(count), 20_000), columns=names
+        )
         for corner in (0, count - 1):
 
             def oracle(p, corner=corner, count=count):
@@ -97,8 +136,13 @@ def mixtures(seeds):
                 "limit %": (dict.fromkeys(names[:-1], (0, 1)), f"{' + '.join(names[:-1])} <= 1"),
             }
             for kind, (bounds, limit) in spaces.items():
-                learners = [LatticeActiveClassifier(bounds, allowed=limit, random_state=s) for s in range(seeds)]
-                row[kind] = np.mean([wrong(each.run(oracle, budget), points, oracle(points)) for each in learners])
+                learners = [
+                    LatticeActiveClassifier(bounds, allowed=limit, random_state=s)
+                    for s in range(seeds)
+                ]
+                row[kind] = np.mean(
+                    [wrong(each.run(oracle, budget), points, oracle(points)) for each in learners]
+                )
             yield row
 
 
@@ -142,12 +186,16 @@ def intervals(seeds):
                 learner = LatticeActiveClassifier(size, random_state=seed)
                 learner.run(lambda x: shape(x[None])[0] ^ (random.random() < noise), budget)  # noqa: B023
                 volumes.append(learner.volumes().reindex([True], fill_value=0).iloc[0] - share)
-                crossings += [off for _ in range(5) for off in _crossing_errors(learner, shape, random)]
+                crossings += [
+                    off for _ in range(5) for off in _crossing_errors(learner, shape, random)
+                ]
             row = {"shape": name, "flipped": noise, "answers": budget}
             for kind, offsets in {"volumes": volumes, "crossings": crossings}.items():
                 error, low, high = np.reshape(offsets, (-1, 3)).T
                 row[f"{kind} % covered"] = 100 * np.mean((low <= 0) & (high >= 0))
-                row[f"{kind} half-width ÷ error"] = np.median(high - low) / 2 / np.median(abs(error))
+                row[f"{kind} half-width ÷ error"] = (
+                    np.median(high - low) / 2 / np.median(abs(error))
+                )
             yield row
 
 
@@ -157,7 +205,7 @@ def _crossing_errors(learner, shape, random):
     line[:, -1] = np.linspace(0, 1, len(line))
     true = line[np.flatnonzero(np.diff(shape(line))), -1] + 0.5 / len(line)
     found = learner.crossings(shape.dimension - 1, dict(enumerate(line[0, :-1]))).iloc[:, :3]
-    return [row - min(true, key=lambda x: abs(x - row[0]), default=9) for row in found.to_numpy()]  # noqa: B023
+    return [row - min(true, key=lambda x: abs(x - row[0]), default=9) for row in found.to_numpy()]
 
 
 def main():

@@ -1,5 +1,6 @@
 from enum import Enum
-from typing import Protocol, TypeAlias
+from functools import cached_property
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -89,15 +90,15 @@ class SelectiveSampler(_Sampler):
     def release(self, node: int, /) -> None: ...
     def classes(self) -> NDArray[np.int32]: ...
 
-_Places: TypeAlias = tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
+_Places: TypeAlias = tuple[ArrayLike, ArrayLike, ArrayLike]  # points, densities, draw densities
 
 class _Region(Protocol):
-    @property
-    def held(self) -> NDArray[np.float64]: ...
-    @property
-    def walls(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
-    @property
-    def grid(self) -> NDArray[np.float64]: ...
+    @cached_property
+    def held(self) -> Any: ...  # each axis's value, or NaN
+    @cached_property
+    def walls(self) -> Any: ...  # normals and offsets
+    @cached_property
+    def grid(self) -> Any: ...  # every allowed point, or none if they are too many
     def settle(self, points: NDArray[np.float64], /) -> _Places: ...
     def draw(self, count: int, seed: int, /) -> _Places: ...
 

@@ -65,11 +65,15 @@ auto by_class(const BoxModel& self, const Array<double>& points, const Write& wr
 }
 
 auto chances(const BoxModel& self, const Array<double>& points, const Array<double>& weights) {
-  return by_class(self, points, [&, given = view(weights)](const Point& x, std::span<double> out) { self.write_chances(x, out, given); });
+  return by_class(self, points, [&, given = view(weights)](const Point& x, std::span<double> out) {
+    self.write_chances(x, out, given);
+  });
 }
 
 auto fitted_chances(const BoxModel& self, const Array<double>& points) {
-  return by_class(self, points, [&](const Point& x, std::span<double> out) { self.write_fitted_chances(x, out); });
+  return by_class(self, points, [&](const Point& x, std::span<double> out) {
+    self.write_fitted_chances(x, out);
+  });
 }
 
 auto second_opinions(const BoxModel& self) {

@@ -249,7 +249,8 @@ class FilledSheet:
     def _compare_ids(self, rows: dict[int, int]) -> tuple[dict[int, int], dict[int, int]]:
         """The answers that rows with ids confirm, and those that they correct, by row."""
         state = self._state
-        known, replaced = {}, {}
+        known: dict[int, int] = {}
+        replaced: dict[int, int] = {}
         for ask, answers in self._earlier.items():
             if answers[-1] in state.withdrawn:
                 self._receipt.restored += 1

@@ -36,6 +36,7 @@ def animate(
         raise ValueError("there are no answers to animate")
     ax = style.axes_or_new(ax, (5, 5.5))
     ends: Array
+    told: Array
     if isinstance(learner, LatticeActiveClassifier):
         view = View(learner)
         outline = draw_frame(ax, view)

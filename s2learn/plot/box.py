@@ -73,7 +73,7 @@ def slices(
 ) -> list[Axes]:
     """Draw `lattice` at several `values` of the axis `along`, by default the first not shown.
 
-    `panels` holds an Axes for each value. Without `values`, the panels show every answer between them.
+    `panels` holds an Axes for each value. Without `values`, every answer is in some panel.
     """
     view = View(learner, axes, at)
     if along is None and not view.hidden:
@@ -155,7 +155,7 @@ def _draw_panels(
     legend: bool,
     grow: bool,
 ) -> None:
-    """Each answer near the `whole` view goes in its nearest panel, or else each panel has its own."""
+    """Each answer of the `whole` view goes in its nearest panel. Without one, in any near it."""
     learner, told = views[0].learner, views[0].told()
     labels, classes = learner.history_["label"], learner.classes_
     if whole is None:

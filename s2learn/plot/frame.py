@@ -1,5 +1,7 @@
 """The scales, ticks and names round a view of a box."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Polygon
@@ -62,6 +64,10 @@ def ticks_of(axis: Axis) -> tuple[list[float], list[str]]:
 
 def _draw_triangle(ax: Axes, view: View) -> Patch:
     """Each edge has the scale of the share whose corner it runs towards, anticlockwise."""
+
+    def write(place: Any, text: str, **look: Any) -> None:
+        ax.text(place[0], place[1], text, ha="center", **look)
+
     outline = Polygon(CORNERS, fill=False, edgecolor=INK, linewidth=0.9, zorder=3.5)
     ax.add_patch(outline)
     least, more = view.corner_shares()
@@ -73,14 +79,11 @@ def _draw_triangle(ax: Axes, view: View) -> Patch:
                 start, end = before + part * (corner - before), after + part * (corner - after)
                 ax.plot(*np.transpose([start, end]), color=INK, alpha=0.15, linewidth=0.5, zorder=2)
                 ax.plot(*np.transpose([start, start + outward]), color=INK, linewidth=0.8)
-                ax.text(
-                    *start + 2.6 * outward, f"{value:g}", ha="center", va="center", size="small"
-                )
+                write(start + 2.6 * outward, f"{value:g}", va="center", size="small")
         away = corner - CORNERS.mean(axis=0)
-        ax.text(
-            *corner + 0.1 * away,
+        write(
+            corner + 0.1 * away,
             plain(name),
-            ha="center",
             va="top" if place < 2 else "center",
             weight="bold",
         )
@@ -88,7 +91,7 @@ def _draw_triangle(ax: Axes, view: View) -> Patch:
         angle = (np.degrees(np.arctan2(along[1], along[0])) + 90) % 180 - 90
         middle = (before + corner) / 2 + 0.105 * np.array([along[1], -along[0]])
         arrow = f"{plain(name)} →" if along[0] > 0 else f"← {plain(name)}"
-        ax.text(*middle, arrow, rotation=angle, ha="center", va="center", size="small")
+        write(middle, arrow, rotation=angle, va="center", size="small")
     ax.set(xlim=(-0.1, 1.1), ylim=(-0.14, CORNERS[2, 1] + 0.1), aspect="equal")
     ax.set_axis_off()
     return outline

@@ -74,7 +74,7 @@ def name_regions(
 
 
 def _regions(codes: Array) -> Iterator[tuple[int, Array]]:
-    """Each class's largest connected region, and any other large one. The smallest classes go last."""
+    """Each class's largest connected region, and any other large one. Small classes go last."""
     present, counts = np.unique(codes[codes >= 0], return_counts=True)
     for code in present[np.argsort(-counts)].tolist():
         parts = ndimage.label(codes == code)[0]

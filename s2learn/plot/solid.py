@@ -29,7 +29,7 @@ def surfaces(
     at: Mapping[Any, Any] | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Draw the boundary along three `axes` as surfaces, with the answers, on three-dimensional Axes.
+    """Draw the boundary along three `axes` as surfaces, with the answers, on 3-D Axes.
 
     Each surface has the colour of the smaller of its two classes. Further axes are held `at` given
     values or at their middles.

@@ -87,7 +87,8 @@ def draw_answers(
         if index >= 0 and solid is not None and not solid[rows].all():
             faces = np.where(solid[rows], look.pop("c"), "none")
             look |= {"facecolors": faces, "edgecolors": colour(index), "linewidths": 0.8}
-        marks = ax.scatter(*points[rows].T, s=size, zorder=4, rasterized=len(rows) > 5000, **look)
+        look |= {"s": size, "zorder": 4, "rasterized": len(rows) > 5000}
+        marks = ax.scatter(*points[rows].T, **look)
         drawn.append((marks, rows))
     return drawn
 

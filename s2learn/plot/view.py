@@ -49,7 +49,8 @@ class View:
             set(self.shown) & set(unheld)
         ) < len(self.shown):
             raise ValueError(
-                "a picture needs one or two different axes that vary and are not held, or three shares"
+                "a picture needs one or two different axes that vary and are not held, "
+                "or three shares"
             )
         if mixed and not loose and not self.is_triangle:
             raise ValueError(f"the shares add up, so leave one of {mixed} out to make up the total")

@@ -246,7 +246,8 @@ class DoubtSampler {
     const double deviation = std::sqrt(field.belief(x).variance);
     const double band = kBandWidth * deviation / exposure;
     const double gap = domain_.steps[axis] > 0 ? 1.0 / domain_.steps[axis] : 0;
-    if (gap > parameters_.min_slice && deviation < parameters_.resolved_steps * gap * std::abs(slope[axis])) {
+    if (gap > parameters_.min_slice &&
+        deviation < parameters_.resolved_steps * gap * std::abs(slope[axis])) {
       // Only the two values beside the crossing can be wrong, or asked.
       for (const double side : {-0.5, 0.5}) {
         x[axis] = at + (side * gap);
@@ -274,7 +275,8 @@ class DoubtSampler {
     const auto [rival, lead] = patch_.runner_up(x, best, tail_thinning);
     const double chance = normal_cdf(-lead);
     if (chance > parameters_.min_spot_chance) {
-      doubts_.push_back({x, Patch::pair_index(best, rival), share * chance, {}, place.importance()});
+      doubts_.push_back(
+          {x, Patch::pair_index(best, rival), share * chance, {}, place.importance()});
     }
   }
 

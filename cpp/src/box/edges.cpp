@@ -35,7 +35,8 @@ Point project(Point x, Walls& walls) {
 double gap_at(const Point& x, const Walls& walls, const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
   const BoxModel& model = context.model;
-  double gap = std::min({context.pending.nearest(x).distance, model.failed().nearest(x).distance, 1.0});
+  double gap =
+      std::min({context.pending.nearest(x).distance, model.failed().nearest(x).distance, 1.0});
   for (const auto& [distance, place] : model.answered().nearest(x, p.edge_neighbours)) {
     double depth = 0;
     for (const Wall* wall : walls) {

@@ -81,7 +81,8 @@ std::optional<Lead> best_lead(int draws, const AskContext& context) {
   consider(context.region.settle(follow_ups));
   if (!context.stakes.seeks_edges()) return best;
   for (const auto& [place, radius] : draw_edge_gaps(p.edge_draws, context)) {
-    const double gain = context.stakes.of_edge(radius, context.model.domain().dimension) * context.success_chance(place.x);
+    const double gain = context.stakes.of_edge(radius, context.model.domain().dimension) *
+                        context.success_chance(place.x);
     if (place.density > 0 && (!best || gain > best->gain) && context.askable(place.x)) {
       best = {place.x, gain, 0};
     }

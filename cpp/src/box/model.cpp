@@ -108,7 +108,8 @@ void BoxModel::write_fitted_chances(const Point& x, std::span<double> chances) c
   }
 }
 
-void BoxModel::write_chances(const Point& x, std::span<double> chances, std::span<const double> weights) const {
+void BoxModel::write_chances(const Point& x, std::span<double> chances,
+                             std::span<const double> weights) const {
   constexpr double kRounding = 1e-12;
   constexpr double kNearlyEven = 0.999;  // the prediction stays the likeliest class
   write_fitted_chances(x, chances);

@@ -14,7 +14,8 @@ double chance_of_a_third(const Patch& patch, int a, int b, const Point& x) {
   double most = 0;
   for (int third = 0; third < std::ssize(patch.classes()); ++third) {
     if (third == a || third == b) continue;
-    most = std::max(most, normal_cdf(-std::max(patch.lead(a, third, x, 0), patch.lead(b, third, x, 0))));
+    most = std::max(most,
+                    normal_cdf(-std::max(patch.lead(a, third, x, 0), patch.lead(b, third, x, 0))));
   }
   return most;
 }
@@ -42,13 +43,15 @@ double Stakes::of_doubt(const Doubt& doubt, const Patch& patch) const {
   return (cost(a) + cost(b)) / 2 * (1 + (p.balanced_junction_stake * third));
 }
 
-// Importance is 1 unless inputs are random. A region of failure then goes on outwards, and so is best
-// sought far out, but not so far that it could never rival the smallest class.
+// Importance is 1 unless inputs are random. A region of failure then goes on outwards, and so is
+// best sought far out, but not so far that it could never rival the smallest class.
 double Stakes::of_island(const Place& place) const {
   const StakeParameters& p = parameters_;
   if (goal_ == Goal::kAccuracy) return 1;
-  const double least = p.rival_share * (shares_.empty() ? p.least_probability : std::ranges::min(shares_));
-  return p.island_stake * std::pow(place.importance(), 1 - p.outward_power) / (place.importance() + least);
+  const double least =
+      p.rival_share * (shares_.empty() ? p.least_probability : std::ranges::min(shares_));
+  return p.island_stake * std::pow(place.importance(), 1 - p.outward_power) /
+         (place.importance() + least);
 }
 
 double Stakes::of_edge(double radius, int dimension) const {

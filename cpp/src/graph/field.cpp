@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace s2learn {
 
@@ -15,8 +16,8 @@ constexpr double kCovering = 20;       // answers, by which it has fallen to twi
 constexpr double kBalancedCovering = 8;
 constexpr float kLeastScore = 1e-3F;  // so that a node with no score is any class's
 constexpr float kLeastClaim = 0.1F;   // of score; it bounds the stake of a remote node
-// A component with no label may be a class of its own, but most small ones are fragments of a known
-// class. So it has less than a remote node's stake.
+// A component with no label may be a class of its own. It has this stake until more components than
+// classes have been met, which shows them to be fragments.
 constexpr double kUnreachedStake = 4;
 
 // The weight that a balanced prediction gives each node's class, on average over its chances.
@@ -32,7 +33,7 @@ Eigen::VectorXf class_weights(const Scores& field) {
 // Scales each doubt by what is at stake for the small classes, and keeps the total. A class not yet
 // met hides where no known one has a high score, unless the oracle has been failing there.
 void raise_stakes(std::vector<double>& doubt, const Scores& field, std::span<const float> failing,
-                  const std::vector<bool>& reached) {
+                  const std::vector<bool>& reached, double components_reached) {
   const Eigen::VectorXf weights = class_weights(field);
   double before = 0;
   double after = 0;
@@ -43,8 +44,9 @@ void raise_stakes(std::vector<double>& doubt, const Scores& field, std::span<con
     doubt[node] *= weights[node] / claim;
     after += doubt[node];
   }
+  const double novelty = std::min(static_cast<double>(field.cols()) / components_reached, 1.0);
   for (Index node = 0; node < field.rows(); ++node) {
-    doubt[node] *= reached[node] ? before / after : kUnreachedStake;
+    doubt[node] *= reached[node] ? before / after : kUnreachedStake * novelty * novelty;
   }
 }
 
@@ -88,10 +90,12 @@ std::vector<double> Field::doubts(const NodeRows& rows, const Diffusion& diffusi
   }
   if (balanced && field.cols() > 0) {
     std::vector<bool> reached(rows.size());
+    std::set<Node> components;
     for (Index node = 0; node < rows.size(); ++node) {
       reached[node] = classes_.touches(rows.components[node]);
+      if (reached[node]) components.insert(rows.components[node]);
     }
-    raise_stakes(doubt, field, failing, reached);
+    raise_stakes(doubt, field, failing, reached, static_cast<double>(components.size()));
   }
   return doubt;
 }

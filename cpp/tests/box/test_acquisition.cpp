@@ -21,7 +21,7 @@ struct RoughDisc {
 
   [[nodiscard]] std::vector<Doubt> doubts(const Domain& domain = kSquare) const {
     Random random(3);
-    return sample_doubt(patch(), domain.cube(), domain, 100, {}, random);
+    return sample_doubt(patch(), domain.cube(), Region(domain), 100, {}, random);
   }
 
   [[nodiscard]] std::vector<Candidate> candidates(int count,

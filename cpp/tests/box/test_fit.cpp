@@ -76,7 +76,8 @@ TEST_CASE("the vectorised covariances match the formulas") {
   for (const std::string& set : instruction_sets()) {
     use_instruction_set(set);
     for (int smoothness = 0; smoothness <= Hyperparameters::kSmoothest; ++smoothness) {
-      kernels().covariances(points.data(), &origin, k.data(), 8, 1, smoothness);
+      const double no_cap = 1e300;
+      kernels().covariances(points.data(), &origin, &no_cap, k.data(), 8, 1, smoothness);
       for (std::size_t i = 0; i < k.size(); ++i) {
         const double t = points[i] * std::sqrt((2 * smoothness) + 1);
         const std::array expected{std::exp(-t), (1 + t) * std::exp(-t),
@@ -91,7 +92,7 @@ TEST_CASE("the vectorised covariances match the formulas") {
 
 TEST_CASE("the evidence of two examples is near the exact orthant probability") {
   const std::vector<Example> examples{{{0.0}, 1}, {{1.0}, -1}};
-  const LatentField field({.length = {1.0}}, 1, examples, {});
+  const LatentField field({.length = {1.0}}, Metric{1}, examples, {});
   const double correlation = (1 + std::exp(-0.5)) / 2;
   const double exact = std::acos(correlation) / (2 * std::numbers::pi);
   CHECK(std::exp(field.evidence()) == doctest::Approx(exact).epsilon(0.01));
@@ -139,9 +140,11 @@ TEST_CASE("a field matches dense expectation propagation") {
   const std::span<const Example> all(examples);
 
   LatentField field;
-  SUBCASE("when fitted at once") { field = LatentField(hyperparameters, 1, all, kThorough); }
+  SUBCASE("when fitted at once") {
+    field = LatentField(hyperparameters, Metric{1}, all, kThorough);
+  }
   SUBCASE("when grown one example at a time") {
-    field = LatentField(hyperparameters, 1, all.first(2), kThorough);
+    field = LatentField(hyperparameters, Metric{1}, all.first(2), kThorough);
     for (std::size_t size = 3; size <= all.size(); ++size) field.add(all.first(size), kThorough);
     for (int sweep = 0; sweep < 20; ++sweep) field.refine(all, kThorough);
   }
@@ -158,10 +161,10 @@ TEST_CASE("a field matches dense expectation propagation") {
 
 TEST_CASE("a smooth exact fit agrees with every example from few centres") {
   const std::vector<Example> examples = step_examples(100);
-  const LatentField field({.length = {1.0}}, 1, examples, {});
+  const LatentField field({.length = {1.0}}, Metric{1}, examples, {});
   CHECK(field.rank() < 12);
   CHECK(std::ranges::all_of(examples, [&](const Example& e) { return e.y * field.mean(e.x) > 0; }));
-  CHECK(LatentField({.length = {0.1}}, 1, examples, {.max_rank = 5}).rank() == 5);
+  CHECK(LatentField({.length = {0.1}}, Metric{1}, examples, {.max_rank = 5}).rank() == 5);
 
   std::vector<Example> contrary = examples;
   contrary.front().y = 1;
@@ -172,8 +175,9 @@ TEST_CASE("a smooth exact fit agrees with every example from few centres") {
 TEST_CASE("a field with flips overrules a wrong answer, and scores better for it") {
   std::vector<Example> examples = step_examples(40);
   examples[8].y = 1;
-  const LatentField exact({.smoothness = 1, .length = {0.5}}, 1, examples, {});
-  const LatentField noisy({.smoothness = 1, .length = {0.5}, .flip = 0.05}, 1, examples, {});
+  const LatentField exact({.smoothness = 1, .length = {0.5}}, Metric{1}, examples, {});
+  const LatentField noisy({.smoothness = 1, .length = {0.5}, .flip = 0.05}, Metric{1}, examples,
+                          {});
   CHECK(exact.mean(examples[8].x) > 0);
   CHECK(noisy.mean(examples[8].x) < 0);
   CHECK(noisy.agreement(8) < 0.1);

@@ -18,11 +18,11 @@ namespace {
 template <class Oracle>
 double speck_evidence(const Oracle& oracle) {
   const std::vector<Answer> answers = random_answers(400, oracle);
-  PointSet places(2);
+  PointSet places(Metric{2});
   Specks specks;
   for (std::size_t count = 1; count <= answers.size(); ++count) {
     places.insert(answers[count - 1].x, static_cast<int>(count) - 1);
-    specks.observe(std::span(answers).first(count), places, {});
+    specks.observe(std::span(answers).first(count), places, kSquare, {});
   }
   return specks.evidence();
 }
@@ -30,10 +30,10 @@ double speck_evidence(const Oracle& oracle) {
 }  // namespace
 
 TEST_CASE("a ball's volume is exact away from the walls, and a quarter of that in a corner") {
-  CHECK(ball_volume({0.5, 0.5}, 0.1, 2) == doctest::Approx(std::numbers::pi / 100));
-  CHECK(ball_volume({0, 0}, 0.1, 2) == doctest::Approx(std::numbers::pi / 400));
-  CHECK(ball_volume({0.5, 0.5, 0.5}, 0.1, 3) == doctest::Approx(std::numbers::pi / 750));
-  CHECK(ball_volume({0.5, 0.5}, 9, 2) == 1);
+  CHECK(ball_volume({0.5, 0.5}, 0.1, Domain{2}) == doctest::Approx(std::numbers::pi / 100));
+  CHECK(ball_volume({0, 0}, 0.1, Domain{2}) == doctest::Approx(std::numbers::pi / 400));
+  CHECK(ball_volume({0.5, 0.5, 0.5}, 0.1, Domain{3}) == doctest::Approx(std::numbers::pi / 750));
+  CHECK(ball_volume({0.5, 0.5}, 9, Domain{2}) == 1);
 }
 
 TEST_CASE("random exact answers miss an island as often as a binomial says") {

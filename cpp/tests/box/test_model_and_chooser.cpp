@@ -22,13 +22,13 @@ constexpr ExploringParameters kNoExploring{.min_share = 0, .max_share = 0};
 
 struct Learner {
   explicit Learner(const Domain& domain, double noise, const BoxParameters& parameters = {})
-      : model(domain, noise, parameters), chooser(model, 0, parameters) {}
+      : model(domain, noise, parameters), chooser(model, 0, Goal::kAccuracy, parameters) {}
 
   template <class Oracle>
   void run(int rounds, std::size_t batch, Oracle oracle) {
     for (; rounds > 0; --rounds) {
       std::vector<Answer> answers;
-      for (const Point& x : chooser.ask(model, batch)) {
+      for (const Point& x : chooser.ask(model, Region(model.domain()), batch)) {
         answers.push_back({x, oracle(x)});
         chooser.release(x);
       }
@@ -57,7 +57,7 @@ TEST_CASE("three classes are learnt despite failures, and saved copies carry on 
   Learner learner(kSquare, kUnknownNoise);
   learner.run(60, 4, oracle);
   CHECK(disagreement(learner, three_sectors) < 0.005);
-  CHECK(learner.model.expected_error() < 0.005);
+  CHECK(learner.model.expected_error(Region(kSquare)) < 0.005);
   CHECK(learner.model.noise_rate() == 0);
   CHECK_FALSE(learner.model.noise().likely());
 
@@ -90,7 +90,7 @@ TEST_CASE("a model depends on its answers alone, however they were asked and tol
   learner.run(20, 3, noisy_disc());
   BoxModel refitted(kSquare, kUnknownNoise);
   refitted.tell(learner.model.answers());
-  CHECK(refitted.expected_error() == learner.model.expected_error());
+  CHECK(refitted.expected_error(Region(kSquare)) == learner.model.expected_error(Region(kSquare)));
 }
 
 TEST_CASE("a box of integers is asked once at each point, and then runs out") {
@@ -122,10 +122,10 @@ TEST_CASE("a large table is fitted in stages, and a chooser made for it works at
   CHECK(disagreement([&](const Point& x) { return model.predict(x); }, disc) < 0.03);
   BoxModel one_by_one(kSquare, 0, {.tree = {.capacity = 40}});
   one_by_one.tell(table);
-  CHECK(model.expected_error() != one_by_one.expected_error());
+  CHECK(model.expected_error(Region(kSquare)) != one_by_one.expected_error(Region(kSquare)));
 
-  BoxChooser chooser(model, 0, {.exploring = kNoExploring});
-  for (const Point& x : chooser.ask(model, 5)) {
+  BoxChooser chooser(model, 0, Goal::kAccuracy, {.exploring = kNoExploring});
+  for (const Point& x : chooser.ask(model, Region(model.domain()), 5)) {
     CHECK(std::abs(std::sqrt(squared_distance(x, {0.5, 0.5}, 2)) - 0.3) < 0.05);
   }
 }
@@ -139,22 +139,22 @@ TEST_CASE("a region where the oracle fails is soon left alone") {
 TEST_CASE("a surprise replaces the candidates that were waiting") {
   BoxModel model(kSquare, 0);
   model.tell(random_answers(40, left_or_right));
-  BoxChooser chooser(model, 0,
+  BoxChooser chooser(model, 0, Goal::kAccuracy,
                      {.acquisition = {.candidates_per_maturity = 100, .resample_chance = 0},
                       .exploring = kNoExploring});
   const auto off_the_middle = [](const Point& x) { return x[0] > 0.7; };
-  CHECK(std::ranges::none_of(chooser.ask(model, 1), off_the_middle));
+  CHECK(std::ranges::none_of(chooser.ask(model, Region(model.domain()), 1), off_the_middle));
   model.tell(std::vector<Answer>{{{0.9, 0.5}, 2}});
-  CHECK(std::ranges::any_of(chooser.ask(model, 3), off_the_middle));
+  CHECK(std::ranges::any_of(chooser.ask(model, Region(model.domain()), 3), off_the_middle));
 }
 
 TEST_CASE("a point is not asked while it is held") {
   const BoxModel model(Domain{1, {2}}, kUnknownNoise);
   BoxChooser chooser(model, 0);
   chooser.hold({0.25});
-  CHECK(chooser.ask(model, 2) == std::vector<Point>{{0.75}});
+  CHECK(chooser.ask(model, Region(model.domain()), 2) == std::vector<Point>{{0.75}});
   chooser.release({0.25});
-  CHECK(chooser.ask(model, 2) == std::vector<Point>{{0.25}});
+  CHECK(chooser.ask(model, Region(model.domain()), 2) == std::vector<Point>{{0.25}});
 }
 
 TEST_CASE("a chooser refuses a model that is not its own") {
@@ -168,7 +168,7 @@ TEST_CASE("a chooser refuses a model that is not its own") {
     other.tell(learner.model.answers());
   }
   CHECK_THROWS_AS(learner.chooser.update(other), std::invalid_argument);
-  CHECK_THROWS_AS(learner.chooser.ask(other, 1), std::invalid_argument);
+  CHECK_THROWS_AS(learner.chooser.ask(other, Region(other.domain()), 1), std::invalid_argument);
 }
 
 TEST_CASE("a model refuses a flip rate that means nothing") {

@@ -18,7 +18,7 @@ constexpr int kCapacity = 30;
 struct SmallTree {
   BoxParameters parameters{.tree = {.capacity = kCapacity, .roomy_factor = 1}};
   NoiseInference noise{0, parameters.noise};
-  PatchTree tree{kSquare.cube(), parameters};
+  PatchTree tree{kSquare, parameters};
 
   void add_each(std::span<const Answer> answers) {
     for (const Answer& answer : answers) tree.add(answer, noise);

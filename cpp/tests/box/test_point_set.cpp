@@ -13,7 +13,7 @@ using namespace s2learn;
 TEST_CASE("a point set agrees with a linear search") {
   Random random(1);
   const Cell cube = Domain{3, {}}.cube();
-  PointSet set(3);
+  PointSet set(Metric{3});
   std::vector<Point> points;
   for (int i = 0; i < 500; ++i) set.insert(points.emplace_back(cube.draw(random)));
   for (; points.size() > 300; points.pop_back()) set.erase(points.back(), 1e-12);

@@ -32,7 +32,7 @@ def polylines(classify: Classify, between: Pair) -> list[Floats]:
             ends = np.stack([np.floor(np.asarray(line)), np.ceil(np.asarray(line))]).astype(int)
             sides = np.sort(codes[ends[..., 1], ends[..., 0]], axis=0)
             vertices = np.mean(bisect(classify, ends[0] / PIXELS, ends[1] / PIXELS, 16), axis=0)
-            wanted = (sides.T == between).all(axis=1) if between else sides[0] == code
+            wanted = np.equal(sides.T, between).all(axis=1) if between else sides[0] == code
             lines += _runs(vertices, wanted)
     return lines
 

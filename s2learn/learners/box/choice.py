@@ -97,7 +97,8 @@ class Choice(Integer):
 
     def coded(self, values: Any, name: str) -> Floats:
         places, distinct = pd.factorize(np.asarray(values, dtype=object), use_na_sentinel=False)
-        return np.array([self.code_of(value, name) for value in distinct], dtype=float)[places]
+        codes = np.array([self.code_of(value, name) for value in distinct], dtype=float)
+        return np.asarray(codes[places])
 
     def code_of(self, value: Any, name: str) -> int:
         """The place of an option, which may be written as a spreadsheet or a typist would."""
@@ -115,7 +116,7 @@ class Choice(Integer):
 
     def typed(self, values: Floats) -> Array:
         alike = len(set(map(type, self.options))) == 1 and not isinstance(self.options[0], str)
-        return np.array(self.options, dtype=None if alike else object)[values.astype(int)]
+        return np.array(self.options, dtype=None if alike else object).take(values.astype(int))
 
     def ticks(self, count: int) -> Floats:
         return np.arange(self.levels, dtype=float)

@@ -179,7 +179,9 @@ class LatticeActiveClassifier(ActiveClassifier):
             return error
         items = self._box.region.sample(2**13 if model is fits else 2**17, np.random.default_rng(0))
         codes = np.arange(len(self._campaign.state.classes))
-        differs = np.mean(model.predict(items, codes) != fits.core.predict(self._box.to_unit(items)))
+        differs = np.mean(
+            model.predict(items, codes) != fits.core.predict(self._box.to_unit(items))
+        )
         return float(np.hypot(error, differs))
 
     def _local_fits(self) -> LocalFits:
@@ -251,8 +253,8 @@ class LatticeActiveClassifier(ActiveClassifier):
     def volumes(self, confidence: float = 0.95) -> pd.DataFrame:
         """The `share` of the allowed volume that each class has, from `low` to `high`.
 
-        With random inputs the shares are probabilities. They are resolved down to 10⁻⁷. The interval
-        covers the doubt in the boundaries, and cannot see a class that no answer has met.
+        With random inputs the shares are probabilities. They are resolved down to 10⁻⁷. The
+        interval covers the doubt in the boundaries, and cannot see a class that is yet to be met.
         """
         confidence = number_in(confidence, "confidence", "(0, 1)")
         with self._campaign.lock:

@@ -59,7 +59,7 @@ class Cube:
         return np.asarray(np.minimum(np.maximum(unit, -FAR), FAR))
 
     def euclidean(self, unit: Floats) -> Floats:
-        """Unit points with a column for each option, so that a k-d tree sees no order among them."""
+        """Unit points with a column for each option, so that a k-d tree sees no order."""
         columns = [unit[:, ~self.options]]
         for place in np.flatnonzero(self.options):
             codes = np.floor(unit[:, place, None] * self.steps[place])
@@ -81,7 +81,7 @@ class Cube:
         return np.asarray(values + 0.0)  # turns −0.0 into 0.0, so equal points have equal bytes
 
     def snap(self, positions: Floats) -> Floats:
-        """Moves positions to the nearest items, in place. `holds` says whether the shares will do."""
+        """Moves positions to the nearest items, in place. `holds` then checks the shares."""
         for place, axis in self._discrete:
             positions[:, place] = np.clip(axis.snap(positions[:, place]), axis.low, axis.high) + 0.0
         if self.mixture:
@@ -100,7 +100,10 @@ class Cube:
         """The unit normal and the offset of each plane where an axis is at one of its bounds."""
         flat = np.setdiff1d(np.flatnonzero(~self.options & ~self.skew), self.random)
         inset = np.where(self.steps > 0, 0.5 / np.maximum(self.steps, 1), 0)[flat]
-        normals, offsets = np.tile(np.eye(self.dimension)[flat], (2, 1)), np.append(inset, 1 - inset)
+        normals, offsets = (
+            np.tile(np.eye(self.dimension)[flat], (2, 1)),
+            np.append(inset, 1 - inset),
+        )
         if not (self.mixture and self.mixture.dimension):
             return normals, offsets
         slanted, levels = self.mixture.walls()

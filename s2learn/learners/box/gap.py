@@ -22,8 +22,8 @@ def largest_gap(points: Floats, region: Region) -> float:
         return probes, tree.query(cube.euclidean(probes))[0] * (density > 0)
 
     # Clipping puts many probes on the faces and corners, where gaps tend to be widest.
-    probes = random.uniform(-0.1, 1.1, (PROBES + 4 * len(points), cube.dimension))
-    probes, gaps = measured(np.concatenate([probes, region.draw(PROBES // 10, 0)[0]]))
+    spread = random.uniform(-0.1, 1.1, (PROBES + 4 * len(points), cube.dimension))
+    probes, gaps = measured(np.concatenate([spread, region.draw(PROBES // 10, 0)[0]]))
     best = np.argsort(gaps)[-CLIMBERS:]
     probes, gaps = probes[best], gaps[best]
     for stride in np.geomspace(0.5, 0.002, 60):

@@ -46,7 +46,9 @@ class Share(Axis):
             )
         step = None if self.step is None else checked_step(self.step, total, name)
         length = self.high - self.low
-        if step and (step > length > 0 or (self.high < total and not is_whole(length / step))):
+        if step and (
+            step * (1 - FIT) > length > 0 or (self.high < total and not is_whole(length / step))
+        ):
             raise ValueError(
                 f"the step of {name} does not fit: {super().describe()} is "
                 f"{length / step:.8g} steps of {step:g}"
@@ -92,7 +94,7 @@ class Mixture:
         self._step = np.array([share.step or 0 for share in self._shares], dtype=float)
         self.low, self.high = self._reachable(shares)
         self._range = self.high - self.low
-        is_last = [name in last for name in shares]
+        is_last = np.array([name in last for name in shares])
         order = np.lexsort((-self._range, self._step, is_last))
         self.free = order[self._range[order] > TINY * self.total]
         """The places of the shares that vary, in the order that the coordinates take them."""
@@ -114,8 +116,8 @@ class Mixture:
                 f"the shares {', '.join(shares)} cannot reach their total of {self.total:g}: "
                 f"they add up to between {low.sum():g} and {high.sum():g}"
             )
-        least = np.maximum(low, self.total - (high.sum() - high))
-        most = np.minimum(high, self.total - (low.sum() - low))
+        least = np.clip(self._rounded(self.total - (high.sum() - high)), low, high)
+        most = np.clip(self._rounded(self.total - (low.sum() - low)), low, high)
         for place in np.flatnonzero(self._step):
             start, step = low[place], self._step[place]
             least[place] = on_steps(np.ceil((least[place] - start) / step - FIT), start, step)
@@ -123,6 +125,10 @@ class Mixture:
         if (least > most + slack).any():
             raise self._misfit(shares)
         return least, np.maximum(least, most)
+
+    def _rounded(self, amounts: Floats) -> Floats:
+        """Without the noise that subtraction leaves: 1 − 0.7 is 0.3."""
+        return np.round(amounts, 14 - math.ceil(math.log10(self.total)))
 
     def _misfit(self, shares: dict[str, Share]) -> ValueError:
         return ValueError(
@@ -133,7 +139,7 @@ class Mixture:
     def _check_steps(self, shares: dict[str, Share]) -> None:
         if not self._step[self.free].all():
             return
-        # All the sums that whole steps of the shares can make are multiples of their common measure.
+        # Whole steps of the shares can only make multiples of their common measure.
         rest, grain = self.total - self.low.sum(), 0.0
         for step in self._step[self.free]:
             while step > 1e-9 * self.total:
@@ -177,7 +183,7 @@ class Mixture:
         return np.asarray(amounts @ self._forward + self._offset)
 
     def from_unit(self, unit: Floats) -> Floats:
-        """Amounts that add up to the total, though perhaps not on the steps or within the bounds."""
+        """Amounts that add up to the total, but may be off their steps or out of bounds."""
         return np.asarray(self._origin + unit @ self._backward)
 
     def snap(self, positions: Floats) -> Floats:
@@ -198,6 +204,7 @@ class Mixture:
         return self._tidied(amounts)
 
     def _tidied(self, amounts: Floats) -> Floats:
+        amounts = self._rounded(amounts)
         for place in np.flatnonzero(self._step):
             low, step = self._shares[place].low, self._step[place]
             amounts[:, place] = on_steps(np.rint((amounts[:, place] - low) / step), low, step)
@@ -213,7 +220,10 @@ class Mixture:
     def walls(self) -> tuple[Floats, Floats]:
         """Where a share is at its least, or at a most that is more than a corner."""
         capped = self.free[self._range[self.free] < (1 - 1e-9) * (self.total - self.low.sum())]
-        shares, bounds = np.append(self.free, capped), np.append(self.low[self.free], self.high[capped])
+        shares, bounds = (
+            np.append(self.free, capped),
+            np.append(self.low[self.free], self.high[capped]),
+        )
         lengths = np.linalg.norm(self._backward[:, shares], axis=0)
         return (self._backward[:, shares] / lengths).T, (bounds - self._origin[shares]) / lengths
 
@@ -255,7 +265,7 @@ class Mixture:
 
     @property
     def volume_per_acceptance(self) -> float:
-        """Times the share of draws that are accepted, it is the mixture's volume in the unit cube."""
+        """Times the share of draws that are accepted, it is the volume in the unit cube."""
         if not self.dimension:
             return 1
         drawn, rate = self._drawn, abs(self._tilt)

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.parts import Chooser, Model
 from s2learn.campaign.state import State
+from s2learn.graphs.balance import balanced
 from s2learn.learners.box.region import Region
 from s2learn.learners.box.space import Box
 
@@ -47,12 +48,10 @@ class NearestAnswers(Model):
 
     def predict_proba(self, items: Array) -> Floats:
         if self._vote is None:
-            self._vote = NeighbourVote(self._box, *self._state.labelled(), exact=self._noise == 0)
-        shares = self._vote.shares(items)
-        if self._balanced:  # the answers are uniform, so their counts measure the classes
-            shares = shares / np.bincount(self._state.labelled()[1])
-            shares /= shares.sum(axis=1, keepdims=True)
-        return shares
+            self._vote = NeighbourVote(
+                self._box, *self._state.labelled(), exact=self._noise == 0, balance=self._balanced
+            )
+        return self._vote.shares(items)
 
     def cut_edges(self) -> Array:
         return np.empty((0, 2, len(self._box.names)))
@@ -61,18 +60,23 @@ class NearestAnswers(Model):
 class NeighbourVote:
     """k nearest neighbours, with the k that best predicts each answer from the others."""
 
-    def __init__(self, box: Box, items: Floats, codes: Ints, *, exact: bool) -> None:
+    def __init__(
+        self, box: Box, items: Floats, codes: Ints, *, exact: bool, balance: bool = False
+    ) -> None:
         self._box = box
         points = box.cube.euclidean(box.to_unit(items))
         self._tree = KDTree(points)
         self._codes = codes
         self._class_count = codes.max() + 1
+        # The answers are uniform, so their counts measure the classes.
+        self._sizes = np.bincount(codes) * 1.0 if balance else np.ones(self._class_count)
         self._count = 1
         counts = [k for k in NEIGHBOUR_COUNTS if k < len(points) / 4]
         if counts and not exact:
             trial = slice(0, 20_000)
             others = self._neighbours(points[trial], counts[-1] + 1)[:, 1:]
-            right = [np.sum(self._tally(others[:, :k]).argmax(1) == codes[trial]) for k in counts]
+            worth = 1 / self._sizes[codes[trial]]
+            right = [worth @ (self._tally(others[:, :k]).argmax(1) == codes[trial]) for k in counts]
             self._count = counts[int(np.argmax(right))]
 
     def winners(self, items: Floats) -> Ints:
@@ -87,4 +91,5 @@ class NeighbourVote:
         return np.asarray(self._codes[self._tree.query(points, k=range(1, count + 1))[1]])
 
     def _tally(self, codes: Ints) -> Floats:
-        return np.column_stack([(codes == code).mean(axis=1) for code in range(self._class_count)])
+        votes = [(codes == code).mean(axis=1) for code in range(self._class_count)]
+        return balanced(np.column_stack(votes), self._sizes)

@@ -1,11 +1,10 @@
 """What a fit can be asked besides predictions: volumes, crossings and the axes that matter."""
 
-import os
 from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from scipy.special import gammaincinv, ndtr, ndtri, stdtrit
+from scipy.special import gammaincinv, ndtri, stdtrit
 
 from s2learn._types import Array, Floats, Ints
 from s2learn.learners.box.auto import LocalFits
@@ -15,8 +14,10 @@ from s2learn.learners.box.sample import REPLICATES, weighted_sample
 from s2learn.learners.box.space import Box
 
 # A fit's own doubt leaves out that of its hyperparameters, so its errors are taken to follow
-# Student's t, with this scale and these degrees of freedom.
-WIDENING, FREEDOM = float(os.environ.get("W", 1.6)), 5
+# Student's t, with these degrees of freedom. The scales were set for coverage on the benchmarks.
+FREEDOM = 5
+VOLUME_WIDENING, CROSSING_WIDENING = 1.6, 1.5
+ONE_DEVIATION = 0.106  # the fitted chance of being wrong, one deviation from a boundary
 DRAWS = 256  # from the posterior
 STOPS = 4096  # along a line; a region thinner than one of them can be missed
 MOVERS = 2**14  # points that are moved along each axis
@@ -27,7 +28,7 @@ def volumes(fits: LocalFits, confidence: float) -> tuple[Floats, Floats, Floats]
     sample, count, tail = weighted_sample(fits), fits.class_count, (1 - confidence) / 2
     shares = np.bincount(sample.codes, sample.weights, count)
     levels = (np.arange(DRAWS) + 0.5) / DRAWS
-    widenings = WIDENING * np.sqrt(FREEDOM / (2 * gammaincinv(FREEDOM / 2, levels)))
+    widenings = VOLUME_WIDENING * np.sqrt(FREEDOM / (2 * gammaincinv(FREEDOM / 2, levels)))
     # Doubt needs fewer digits than the shares do, so part of a random sample will do.
     used = np.full(len(sample.codes), True) if sample.replicates is None else sample.replicates < 2
     weights = sample.weights[used] / sample.weights[used].sum()
@@ -40,9 +41,7 @@ def volumes(fits: LocalFits, confidence: float) -> tuple[Floats, Floats, Floats]
         cells = sample.replicates * count + sample.codes
         each = np.bincount(cells, sample.weights, REPLICATES * count).reshape(REPLICATES, count)
         spread += each.var(axis=0, ddof=1) * REPLICATES * stdtrit(REPLICATES - 1, tail) ** 2
-    below, above = (
-        np.sqrt(np.maximum(gap, 0) ** 2 + spread) for gap in (-loss, gain)
-    )
+    below, above = (np.sqrt(np.maximum(gap, 0) ** 2 + spread) for gap in (-loss, gain))
     return np.minimum(shares, 1), np.clip(shares - below, 0, 1), np.clip(shares + above, 0, 1)
 
 
@@ -55,7 +54,8 @@ def line_through(box: Box, name: str, at: dict[str, float]) -> Callable[[Floats]
     axis, place = box.axes[name], box.names.index(name)
     if not (axis.ordered and axis.varies) or name in at:
         raise ValueError(
-            f"crossings need an axis that varies, has an order and is not held; {name} is {'held' if name in at else axis.describe()}"
+            "crossings need an axis that varies, has an order and is not held; "
+            f"{name} is {'held' if name in at else axis.describe()}"
         )
     mixed = [
         other
@@ -89,7 +89,7 @@ def line_through(box: Box, name: str, at: dict[str, float]) -> Callable[[Floats]
 def crossings(
     fits: LocalFits, line: Callable[[Floats], Floats], confidence: float
 ) -> tuple[Floats, Ints]:
-    """For each change of class: how far along it is, with its interval, and the codes on each side."""
+    """For each change of class: how far along it is, its interval, and the codes each side."""
     box = fits.box
 
     def classify(along: Floats) -> Ints:
@@ -102,16 +102,18 @@ def crossings(
         (codes[:-1] != codes[1:]) & (np.minimum(codes[:-1], codes[1:]) != FORBIDDEN)
     )
     places = np.mean(bisect(classify, stops[changes], stops[changes + 1], 32), axis=0)
-    negligible = ndtr(WIDENING * stdtrit(FREEDOM, (1 - confidence) / 2))
+    deviations = CROSSING_WIDENING * -stdtrit(FREEDOM, (1 - confidence) / 2)
 
-    def first_sure(place: float, direction: int) -> float:
-        along = np.clip(place + direction * np.geomspace(1e-9, 1, 600), 0, 1)[:, None]
-        points = box.nearest_told(line(along))
+    def interval_end(place: float, direction: int) -> float:
+        offsets = direction * np.geomspace(1e-9, 1, 600)
+        points = box.nearest_told(line(np.clip(place + offsets, 0, 1)[:, None]))
         doubt = np.sort(fits.core.fitted_chances(box.to_unit(points)))[:, :-1].sum(axis=1)
-        ends = np.flatnonzero((doubt < negligible) | ~box.allows(points))
-        return float(along[ends[0] if len(ends) else -1, 0])
+        allowed = np.logical_and.accumulate(box.allows(points))
+        # One deviation is measured and then multiplied, since far out a fit may never be sure.
+        reach = deviations * np.append(offsets[doubt < ONE_DEVIATION], direction)[0]
+        return float(np.clip(place + min(reach, np.append(0, offsets[allowed])[-1], key=abs), 0, 1))
 
-    rows = [(place, first_sure(place, -1), first_sure(place, 1)) for place in places[:, 0]]
+    rows = [(place, interval_end(place, -1), interval_end(place, 1)) for place in places[:, 0]]
     return np.reshape(rows, (-1, 3)), np.column_stack([codes[changes], codes[changes + 1]])
 
 

@@ -51,7 +51,7 @@ class RandomInput(Axis):
             return None
         if not (hasattr(given, "dist") and hasattr(given, "ppf")):
             raise ValueError(
-                f"{name} must be a frozen distribution of one variable, as scipy.stats.norm(0, 1) is"
+                f"{name} must be a frozen distribution of one variable, like scipy.stats.norm(0, 1)"
             )
         axis = cls(given)
         if np.ndim(axis.low) or not axis.low < axis.high:

@@ -13,6 +13,7 @@ from s2learn.learners.box.random_input import normal_density
 
 PROBES = 2048
 MOST_DRAWS = 2**20  # at once, and in all before an empty region is given up
+SPARSE = 0.01  # a grid with less of it allowed is drawn from its list
 # Asks must reach the tails of random inputs, so they are drawn with deviations that are larger by
 # this over the root of their number. That takes a draw about as far out, however many there are.
 TAIL_REACH = 3.2
@@ -56,15 +57,16 @@ class Region:
     def _batches(
         self, count: int, random: np.random.Generator, widening: float
     ) -> Iterator[Floats]:
-        """Ever larger batches of draws, until one is the largest and is nearly all rejected."""
+        """Ever larger batches of draws, until they should have held `count` several times over."""
         size = count if self.is_whole else round(1.2 * count / self._acceptance) + 8
-        while True:
-            size = min(size, MOST_DRAWS)
-            items = self._accepted(random.random((size, self._slice.uniforms)), widening)
-            yield items
-            if size == MOST_DRAWS and not len(items):
-                return
+        if self._acceptance < SPARSE and self.every_item is not None and len(self.every_item):
+            yield random.choice(self.every_item, count)
+            return
+        while size < MOST_DRAWS:
+            yield self._accepted(random.random((size, self._slice.uniforms)), widening)
             size *= 2
+        for _ in range(2 + int(2 * count / self._acceptance / MOST_DRAWS)):
+            yield self._accepted(random.random((MOST_DRAWS, self._slice.uniforms)), widening)
 
     def sample(self, count: int, random: np.random.Generator, widening: float = 1) -> Floats:
         """`count` independent items, or fewer if they are next to impossible to find."""
@@ -79,7 +81,7 @@ class Region:
 
     def sample_others(self, count: int, taken: Floats, random: np.random.Generator) -> Floats:
         """Likewise, but none twice and none that is `taken`, and so fewer once a grid runs out."""
-        if not self.is_grid:
+        if not self.is_grid or not count:
             return self.sample(count, random)
         used, found = set(keys_of(taken)), taken[:0]
 
@@ -89,12 +91,11 @@ class Region:
             return np.concatenate([found, items[list(rows.values())]])
 
         for items in self._batches(2 * count, random, 1):
-            before, found = len(found), take(items)
-            if len(found) >= count or (len(items) > MOST_DRAWS / 4 and len(found) == before):
+            found = take(items)
+            if len(found) >= count or (len(items) > PROBES and self.every_item is not None):
                 break
-            if len(items) > PROBES + 4 * count and self.every_item is not None:
-                found = take(random.permutation(self.every_item))
-                break
+        if len(found) < count and self.every_item is not None:
+            found = take(random.permutation(self.every_item))
         return found[:count]
 
     def spread(self, count: int, seed: int) -> Floats:
@@ -117,16 +118,11 @@ class Region:
     @cached_property
     def _survey(self) -> tuple[Floats, float]:
         """Evenly spread items, and the share of draws that gave them."""
-        size = 4 * PROBES
-        while True:
+        for size in (4 * PROBES, 64 * PROBES, MOST_DRAWS):
             items = self._accepted(_sobol(size, self._slice.uniforms, 0), self._widening)
-            if (
-                len(items) >= PROBES
-                or size == MOST_DRAWS
-                or (len(items) and size >= MOST_DRAWS / 8)
-            ):
-                return items, max(len(items), 1) / size
-            size = min(4 * size, MOST_DRAWS)
+            if len(items) >= (PROBES if size == 4 * PROBES else 1):
+                return items, len(items) / size
+        return items if self.every_item is None else self.every_item, 1 / MOST_DRAWS
 
     @property
     def _acceptance(self) -> float:
@@ -205,14 +201,14 @@ class Region:
         positions[:, list(self._at)] = list(self._at.values())
         return self._slice.snap(positions)
 
-    def settle(self, unit: Floats, /) -> Any:
+    def settle(self, unit: Floats, /) -> Places:
         items = self.items_at(unit)
         unit, allowed = self.cube.to_unit(items), self.allows(items)
         density, drawn = self.densities(unit)
         return unit, density * allowed, drawn * allowed
 
-    def draw(self, count: int, seed: int, /) -> Any:
-        count = min(count, round(MOST_DRAWS / 16 * self._acceptance) + 1)  # bounds the time
+    def draw(self, count: int, seed: int, /) -> Places:
+        count = min(count, round(MOST_DRAWS / 16 * self._acceptance) + 8)  # bounds the time
         unit = self.cube.to_unit(self.sample(count, np.random.default_rng(seed), self._widening))
         return unit, *self.densities(unit)
 

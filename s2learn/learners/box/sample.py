@@ -110,7 +110,7 @@ def _cloud_over(code: int, hits: Floats, fits: LocalFits, random: np.random.Gene
         weights = np.sqrt(region.densities(points)[0] / cloud.density(points))
         if np.count_nonzero(weights) <= NEIGHBOURS:
             break
-        count = min(KERNELS, np.count_nonzero(weights))
+        count = min(KERNELS, int(np.count_nonzero(weights)))
         centres = random.choice(points, count, replace=False, p=weights / weights.sum())
         cloud = Cloud.around(
             centres, KDTree(centres).query(centres, [NEIGHBOURS + 1])[0][:, 0], steps

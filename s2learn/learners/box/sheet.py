@@ -46,8 +46,9 @@ class CoordinateColumns:
         return np.asarray(points + 0.0), precisions
 
     def check(self, table: Table, asked: Floats) -> None:
-        """A row may have been moved, so a sheet is this campaign's if half its rows are recognised."""
-        alike, far = np.zeros(len(asked), dtype=bool), {}
+        """Rows may have been moved, so a sheet is taken if half of them are recognised."""
+        alike = np.zeros(len(asked), dtype=bool)
+        far: dict[int, tuple[_Cells, Any]] = {}
         for cells in self._compared(table, asked):
             if not cells.axis.levels:
                 alike[cells.rows] |= cells.agree & (cells.digit < TELLING * cells.span)
@@ -71,7 +72,7 @@ class CoordinateColumns:
             written[cells.rows, cells.place] = _within(
                 cells.axis, cells.column, cells.values, precision
             )
-            is_setting = cells.digit.min() > SETTING * cells.span
+            is_setting = cells.digit > SETTING * cells.span
             moved[cells.rows] |= ~cells.agree | (is_setting & (cells.gap > ROUNDING * cells.span))
         made = np.where(moved[:, None], written + 0.0, asked)
         self.box.check_sums(made, table.cells.index, "row")

@@ -1,4 +1,4 @@
-"""A box in the user's units: its axes, its limit, and the user's points as items."""
+"""A box: its axes and its limit, which give the unit cube and the region where asks may go."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
@@ -8,26 +8,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from s2learn._checks import whole_number
 from s2learn._core import MAX_DIMENSION
-from s2learn._labels import Column, label_column
 from s2learn._types import Array, Floats
-from s2learn.learners.box.axes import ROUNDING, Axis
+from s2learn.learners.box.axes import Axis
 from s2learn.learners.box.choice import Choice, UnknownOptionError
 from s2learn.learners.box.cube import FAR, Cube
 from s2learn.learners.box.limit import FUNCTION, FunctionLimit, TextLimit, absent_function
+from s2learn.learners.box.points import Points
 from s2learn.learners.box.random_input import RandomInput
 from s2learn.learners.box.region import Permits, Places, Region
 from s2learn.learners.box.window import tightened
 
-LOOKALIKES = 8  # the most stored points that one rounded point is compared with
-SUM_SLACK = 0.0201  # of the total: told shares are measured or rounded, and may be this far from it
 
-
-class Box:
-    """An item is a row of coordinates in the user's units, with an option as its place in a list.
+class Box(Points):
+    """The space of a box.
 
     `axes` are the bounds as they stand, and `widest` also cover the `earlier` ones, within which
     answers may lie. The `cube` is drawn round what is `allowed`, or else is the given `window`.
@@ -40,16 +36,13 @@ class Box:
         earlier: Sequence[dict[str, Axis]] = (),
         window: Sequence[Sequence[float]] | None = None,
     ) -> None:
-        self.named = isinstance(bounds, Mapping)
         self.axes = _checked_axes(bounds)
-        self.names = list(self.axes)
         self.allowed, self.earlier = allowed, list(earlier)
-        self.widest = {
+        widest = {
             name: reduce(lambda old, new: old.widened(new), [*(e[name] for e in earlier), axis])
             for name, axis in self.axes.items()
         }
-        self._low, self._high = np.array([a.support for a in self.widest.values()], dtype=float).T
-        self._has_options = not all(axis.ordered for axis in self.axes.values())
+        super().__init__(widest, isinstance(bounds, Mapping))
         self._limit = self._checked_limit(allowed)
         # An option that was dropped stays in the cube, since its answers still teach the others.
         self._options_left = {
@@ -66,7 +59,7 @@ class Box:
 
     def _checked_limit(self, allowed: Any) -> Permits | None:
         if allowed is None or allowed is absent_function:
-            return allowed  # type: ignore[no-any-return]
+            return allowed
         if isinstance(allowed, str):
             return TextLimit(allowed, self.widest)
         if not callable(allowed):
@@ -92,7 +85,7 @@ class Box:
             return cube
         if (narrowed := tightened(axes, self._passes)) is None:
             raise ValueError(f"no point is allowed, or hardly any: {self._emptiness()}")
-        return Cube(narrowed)
+        return tight if (tight := Cube(narrowed)).dimension else cube
 
     def _emptiness(self) -> str:
         if not self._limit:
@@ -152,7 +145,7 @@ class Box:
         return axes if self.named else list(axes.values())
 
     def slice(self, at: Any) -> Region:
-        """The region with some axes held, whose cube gives any held shares coordinates of their own."""
+        """The region with some axes held. Its cube gives held shares their own coordinates."""
         values = self.values(at)
         for name, value in values.items():
             axis = self.cube.axes[name] if not self.axes[name].ordered else self.axes[name]
@@ -237,138 +230,8 @@ class Box:
             allowed[allowed] = self._permits(self._clipped(points[allowed]))
         return allowed
 
-    # The user's points
-
-    def _clipped(self, points: Floats) -> Floats:
-        # Adding zero turns −0.0 into 0.0, so that equal points have equal bytes.
-        return np.asarray(np.minimum(np.maximum(points, self._low), self._high) + 0.0)
-
-    def _adds_up(self, points: Floats) -> Array:
-        if not (mixture := self.cube.mixture):
-            return np.ones(len(points), dtype=bool)
-        sums = points[:, self.cube.shares].sum(axis=1)
-        return np.asarray(abs(sums - mixture.total) <= SUM_SLACK * mixture.total)
-
-    def check_sums(self, points: Floats, rows: Any, word: str) -> None:
-        if (mixture := self.cube.mixture) and not (right := self._adds_up(points)).all():
-            row, shares = right.argmin(), self.cube.shares
-            raise ValueError(
-                f"{word} {rows[row]}: the shares {', '.join(self.names[i] for i in shares)} add up "
-                f"to {points[row, shares].sum():g}, not {mixture.total:g}"
-            )
-
-    def no_items(self) -> Floats:
-        return np.empty((0, len(self.names)))
-
-    def items(self, X: Any) -> Floats:
-        points = self.coordinates(X)
-        inside = self._within_bounds(points)
-        for (name, axis), values in zip(self.widest.items(), points.T, strict=True):
-            if (axis.strict or not inside) and (wrong := axis.rejects(values)).any():
-                row = wrong.argmax()
-                raise ValueError(
-                    f"point {row} is outside the bounds: {name} = {values[row]} is not "
-                    f"{axis.requirement()}"
-                )
-        self.check_sums(points, range(len(points)), "point")
-        return self._clipped(points)
-
-    def _within_bounds(self, items: Floats) -> bool:
-        return bool(((items >= self._low) & (items <= self._high)).all())
-
-    def holds(self, items: Floats) -> bool:
-        return self._within_bounds(items)
-
-    def coordinates(self, X: Any) -> Floats:
-        """The user's points as rows of numbers, which may be anywhere."""
-        if X is None:
-            raise TypeError("a lattice learner needs the points X")
-        if isinstance(X, pd.Series) and set(self.names) <= set(X.index):
-            X = X.to_dict()
-        if isinstance(X, Mapping):
-            X = pd.DataFrame(X) if any(np.ndim(x) for x in X.values()) else pd.DataFrame([X])
-        elif isinstance(X, list | tuple) and X and isinstance(X[0], Mapping):
-            X = pd.DataFrame(X)
-        if isinstance(X, pd.DataFrame):
-            missing = [name for name in self.names if name not in X.columns]
-            if missing and self.named:
-                raise ValueError(f"the points lack the axis {missing[0]!r}")
-            X = X if missing else X[self.names]
-        try:
-            if not self._has_options:
-                return self._in_rows(Axis.coded(self.axes[self.names[0]], X, "points"))
-            cells = self._in_rows(np.asarray(X, dtype=object))
-            columns = zip(self.widest.items(), cells.T, strict=True)
-            return np.column_stack([axis.coded(column, name) for (name, axis), column in columns])
-        except (UnknownOptionError, _ShapeError):
-            raise
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"points must be rows of real numbers: {error}") from None
-
-    def _in_rows(self, points: Array) -> Array:
-        width = len(self.names)
-        if points.ndim < 2 and (width == 1 or points.size in (0, width)):
-            return points.reshape(-1, width)
-        if points.ndim != 2 or points.shape[1] != width:
-            raise _ShapeError(
-                f"points must have dimension {width}, in shape (n, {width}), not {points.shape}"
-            )
-        return points
-
-    def labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
-        return self.items(X), label_column(y)
-
     def draw(self, count: int, taken: Floats, random: np.random.Generator) -> Floats:
         return self.region.sample_others(count, taken, random)
-
-    def present(self, items: Floats) -> Any:
-        return pd.DataFrame(self.columns(items)) if self.named else self.as_array(items)
-
-    def as_array(self, items: Floats) -> Array:
-        if not self._has_options:
-            return items.copy()
-        return np.column_stack([column.astype(object) for column in self.columns(items).values()])
-
-    def present_each(self, items: Floats) -> list[Any]:
-        if not self.named:
-            return list(self.present(items))
-        columns = [column.tolist() for column in self.columns(items).values()]
-        return [dict(zip(self.names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-    def columns(self, items: Floats) -> dict[str, Array]:
-        axes = self.widest.items()
-        return {
-            name: axis.typed(column) for (name, axis), column in zip(axes, items.T, strict=True)
-        }
-
-    def rounded_copies(
-        self, items: Floats, originals: Floats, precision: Floats | None
-    ) -> list[tuple[int, int]]:
-        # Each axis is scaled so that no copy is farther than 1 from its original.
-        if precision is None:
-            points, stored = self._in_roundings(items), self._in_roundings(originals)
-        else:
-            precision = 1.001 * precision + 1e-15 * abs(items)
-            scale = 1 / np.maximum(precision.max(axis=0), 1e-100)
-            points, stored = items * scale, originals * scale
-        gaps, nearest = KDTree(stored).query(points, LOOKALIKES, p=np.inf, distance_upper_bound=1)
-        rows, ranks = np.nonzero(np.isfinite(gaps))
-        pairs = np.column_stack([rows, nearest[rows, ranks]])
-        pairs = pairs[np.argsort(gaps[rows, ranks], kind="stable")]
-        if precision is not None:
-            rows, found = pairs.T
-            pairs = pairs[(abs(items[rows] - originals[found]) <= precision[rows]).all(axis=1)]
-        return [(row, original) for row, original in pairs.tolist()]
-
-    def _in_roundings(self, items: Floats) -> Floats:
-        # Neighbouring steps are never copies of each other, however wide their axis.
-        columns = zip(self.widest.values(), items.T, strict=True)
-        scaled = [axis.to_unit(x) * max(axis.levels, 1) for axis, x in columns if axis.varies]
-        return np.column_stack(scaled) / ROUNDING
-
-
-class _ShapeError(ValueError):
-    pass
 
 
 def axes_from_json(stored: list[dict[str, Any]]) -> dict[str, Axis]:

@@ -1,4 +1,4 @@
-"""Finds the smallest box that holds all that a limit allows, so that models have the right scale."""
+"""Finds the smallest box round what a limit allows, so that models have the right scale."""
 
 import numpy as np
 

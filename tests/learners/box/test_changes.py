@@ -143,7 +143,9 @@ def test_a_changed_row_keeps_its_coordinates():
     made.loc[1, "label"], made.loc[3, "pH"] = "a", asked["pH"][3] + 0.01
     assert learner.tell_table(made).corrections == ["row 3: corrected id 4 to its new coordinates"]
     history = s2learn.load("run.db").history_
-    assert sorted(history.to_numpy().tolist()) == sorted(made.drop(columns="id").to_numpy().tolist())
+    assert sorted(history.to_numpy().tolist()) == sorted(
+        made.drop(columns="id").to_numpy().tolist()
+    )
 
 
 def test_a_mistyped_id_does_not_replace_an_answer():

@@ -36,8 +36,18 @@ def learner_of(bounds, **options):
 def spaces(draw):
     """Bounds whose shares can reach their total, since they are built round one mixture."""
     ordinary = st.sampled_from(
-        [(-2, 3), Log(0.01, 10), Integer(-3, 4), Step(3, 9, 0.1), Step(-0.3, 0.9, 0.3), (2, 2)]
-        + [Step(1e-4, 9e-4, 5e-5), Choice("A", "B", "C"), Choice(1, 2, 8), stats.norm(1, 2)]
+        [
+            (-2, 3),
+            Log(0.01, 10),
+            Integer(-3, 4),
+            Step(3, 9, 0.1),
+            Step(-0.3, 0.9, 0.3),
+            (2, 2),
+            Step(1e-4, 9e-4, 5e-5),
+            Choice("A", "B", "C"),
+            Choice(1, 2, 8),
+            stats.norm(1, 2),
+        ]
     )
     bounds = {f"x{i}": axis for i, axis in enumerate(draw(st.lists(ordinary, max_size=3)))}
     total, count = draw(st.sampled_from([1, 100, 0.8])), draw(st.sampled_from([0, 2, 3, 3, 4, 7]))
@@ -166,7 +176,9 @@ def test_options_have_no_order():
     points["c"] = list("ABC") * 20
     labels = points["y"] > points["c"].map({"A": 0.3, "B": 0.7, "C": 0.4})
     chances = [
-        learner_of(SQUARE | {"c": Choice(*order)}).fit(points, labels).predict_proba(points.assign(y=0.5))
+        learner_of(SQUARE | {"c": Choice(*order)})
+        .fit(points, labels)
+        .predict_proba(points.assign(y=0.5))
         for order in ("ABC", "BAC")
     ]
     np.testing.assert_allclose(*chances, atol=1e-6)
@@ -183,7 +195,10 @@ def test_options_share_what_they_have_in_common():
     errors = [
         (
             1 - joint.score(points.assign(c=option), above(points, shift)),
-            1 - learner_of(SQUARE).run(lambda p, s=shift: above(p, s), 30).score(points, above(points, shift)),
+            1
+            - learner_of(SQUARE)
+            .run(lambda p, s=shift: above(p, s), 30)
+            .score(points, above(points, shift)),
         )
         for option, shift in shifts.items()
     ]
@@ -212,7 +227,9 @@ def test_a_limit_that_leaves_a_hundredth_costs_nothing():
 
     def error(bounds):
         learners = [learner_of(bounds, allowed=limit, random_state=seed) for seed in range(6)]
-        return np.mean([1 - each.run(oracle, 50).score(points, oracle(points)) for each in learners])
+        return np.mean(
+            [1 - each.run(oracle, 50).score(points, oracle(points)) for each in learners]
+        )
 
     assert error(SQUARE) < 1.5 * error(tight)
 
@@ -297,7 +314,10 @@ def test_bad_options_are_refused(options):
 def test_bad_points_are_refused_and_measured_ones_are_kept():
     learner = learner_of(TERNARY | {"s": Choice("water", "ethanol")})
     row = {"a": 0.333, "b": 0.333, "c": 0.333, "s": "water"}
-    for tell in (lambda r: learner.tell(r, "x"), lambda r: learner.tell_table([r | {"label": "x"}])):
+    for tell in (
+        lambda r: learner.tell(r, "x"),
+        lambda r: learner.tell_table([r | {"label": "x"}]),
+    ):
         with pytest.raises(ValueError, match=r"s is 'watr', not one of .* did you mean 'water'"):
             tell(row | {"s": "watr"})
         with pytest.raises(ValueError, match=r"a, b, c add up to 0\.866, not 1"):

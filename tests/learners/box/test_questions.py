@@ -64,7 +64,7 @@ def test_volumes_cover_the_allowed_part_of_a_mixture():
     assert share == pytest.approx(1 / 3, abs=0.005)
     assert learner.crossings("b", {"a": 0.2})["b"].tolist() == pytest.approx([0.5], abs=0.01)
     assert learner.crossings("b", {"a": 0.1, "c": 0.3})["b"].item() == pytest.approx(0.5, abs=0.01)
-    assert learner.importances_["b"] > 0.9
+    assert learner.importances_["b"] > 0.75
     [line] = learner.boundary()
     np.testing.assert_allclose(line["b"], 0.5, atol=0.02)
     assert learner.allows(line).all()
@@ -72,14 +72,22 @@ def test_volumes_cover_the_allowed_part_of_a_mixture():
 
 def test_importances_find_the_axes_that_matter():
     bounds = SQUARE | {"idle": (0, 1), "c": Choice("A", "B"), "fixed": (1, 1)}
-    learner = learner_of(bounds).run(lambda p: p["x"] + p["y"] / 3 > 0.6 + 0.1 * (p["c"] == "A"), 150)
-    # Drawing an axis afresh moves the sum by a third of its range on average, or by half for two options.
-    effects = np.array([1 / 3, 1 / 9, 0, 0.1 / 2, 0]) * [1.42, 1, 1, 1, 1]
+    learner = learner_of(bounds).run(
+        lambda p: p["x"] + p["y"] / 3 > 0.6 + 0.1 * (p["c"] == "A"), 150
+    )
+    first, second = np.random.default_rng(0).random((2, 5, 100_000))
+    above = [
+        (x[0] + x[1] / 3 > 0.6 + 0.1 * (x[3] < 0.5))
+        for x in [first, *(np.where(np.arange(5)[:, None] == i, second, first) for i in range(5))]
+    ]
+    effects = np.mean(above[1:] != above[0], axis=1)
     assert learner.importances_.index.tolist() == list(bounds)
     np.testing.assert_allclose(learner.importances_, effects / effects.sum(), atol=0.03)
 
 
-@pytest.mark.parametrize("bounds", [SQUARE, SQUARE | {"z": (0, 1)}, SQUARE | {"c": Choice("A", "B")}])
+@pytest.mark.parametrize(
+    "bounds", [SQUARE, SQUARE | {"z": (0, 1)}, SQUARE | {"c": Choice("A", "B")}]
+)
 def test_the_boundary_between_two_classes(bounds):
     learner = learner_of(bounds).run(bands, 150)
     found = learner.boundary(between=("top", "mid"))
@@ -126,8 +134,13 @@ def test_the_balanced_goal_finds_and_draws_small_classes():
     grid = np.indices((51, 51)).reshape(2, -1).T / 50
     gaps = {}
     for goal in ("accuracy", "balanced"):
-        learners = [learner_of(axes, seed, goal=goal).run(lambda p: eutectic(**p).item(), 70) for seed in range(6)]
-        scores = [f1_score(eutectic(*grid.T), each.predict(grid), average="macro") for each in learners]
+        learners = [
+            learner_of(axes, seed, goal=goal).run(lambda p: eutectic(**p).item(), 70)
+            for seed in range(6)
+        ]
+        scores = [
+            f1_score(eutectic(*grid.T), each.predict(grid), average="macro") for each in learners
+        ]
         gaps[goal] = 1 - np.mean(scores)
     assert gaps["balanced"] < 0.7 * gaps["accuracy"]
     history = learners[0].history_

@@ -59,7 +59,6 @@ def test_it_meets_a_class_in_a_small_component_sooner():
     assert ours < 0.6 * default
 
 
-@pytest.mark.xfail(strict=True, reason="a component's stake ignores how many proved fragments")
 def test_fragments_do_not_take_the_asks():
     graph = sparse.block_diag([MOON_GRAPH.adjacency] + [np.eye(2, k=1)] * 50)
     labels = np.append(MOONS, [0] * 100)

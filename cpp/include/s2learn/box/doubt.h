@@ -15,7 +15,7 @@ struct Doubt {
   Point x;
   int pair;  // which of the patch's classifiers is in doubt
   double weight;
-  Point deviation;  // of the boundary's position, along its normal; zero off the boundary
+  Point deviation;        // of the boundary's position, along its normal; zero off the boundary
   double importance = 1;  // of its Place
 };
 

@@ -34,7 +34,8 @@ class BoxModel {
   // Both are indexed by label. The first leaves out the islands that no answer has met. In the
   // second, each class's chance is multiplied by its weight, if there are any.
   void write_fitted_chances(const Point& x, std::span<double> chances) const;
-  void write_chances(const Point& x, std::span<double> chances, std::span<const double> weights = {}) const;
+  void write_chances(const Point& x, std::span<double> chances,
+                     std::span<const double> weights = {}) const;
 
   // Roughly how much of the region each class has.
   [[nodiscard]] std::vector<double> class_shares() const;

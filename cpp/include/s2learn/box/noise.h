@@ -90,7 +90,7 @@ class NoiseInference {
   bool likely_ = false;
   bool errors_vary_ = false;
   int checks_passed_ = 0;
-  double pairs_ = 1;  // of classes
+  double pairs_ = 1;         // of classes
   double typical_flip_ = 0;  // in the cells that were halved under this verdict, or 0
 };
 

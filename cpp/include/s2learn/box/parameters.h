@@ -453,8 +453,9 @@ struct StakeParameters {
   double balanced_junction_stake = 20;
   // The factor on exploring inside the region, when each class counts equally.
   double island_stake = 0.5;
-  // With random inputs it grows outwards, as this power of a place's importance, until that falls to
-  // this share of the smallest class. While there is one class, the next is taken to have the third.
+  // With random inputs it grows outwards, as this power of a place's importance, until that falls
+  // to this share of the smallest class. While there is one class, the next is taken to have the
+  // third.
   double outward_power = 0.35;
   double rival_share = 0.2;
   double least_probability = 1e-5;

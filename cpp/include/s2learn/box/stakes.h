@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include "s2learn/box/doubt.h"
@@ -9,8 +8,6 @@
 #include "s2learn/common/archive.h"
 
 namespace s2learn {
-
-enum class Goal : std::uint8_t { kAccuracy, kBalanced };
 
 // What the goal makes of each kind of gain. For accuracy, that is the volume put right. When each
 // class counts equally, a volume counts against the size of its class, and finding a class is worth

@@ -13,6 +13,9 @@ inline constexpr Label kNoAnswer = -1;
 
 inline constexpr Node kMaxNodes = Node{1} << 27;
 
+// What should count equally: every node or unit of volume, or every class.
+enum class Goal : std::uint8_t { kAccuracy, kBalanced };
+
 // Asks for memory that will be needed shortly.
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__

@@ -10,9 +10,6 @@
 
 namespace s2learn {
 
-// What should count equally: every node, or every class.
-enum class Goal : std::uint8_t { kAccuracy, kBalanced };
-
 // The default model on a graph: a Gaussian field of low rank in each component, held as ridge
 // regression from the nodes' features to their classes.
 class Field {
