@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from s2learn import LatticeActiveClassifier, Share, Step
 
 BUDGETS = [30, 60, 120, 240]
+FLOOR = 0.5  # percent: smaller errors count as this, or a perfect map would decide the means
 FIRST_RANDOM = 10  # PDC's answers before its first model
 GAMMAS = (5, 20, 80, 320)  # of its kernel, on standardised axes; PDC's own is 20
 
@@ -83,6 +84,7 @@ def main():
         table["PDC as published"] = means[score].xs(("PDC", 20), level=["method", "setting"])
         print(score)
         show(table.reset_index())
+        table = table.clip(FLOOR)
         for peer in ("PDC", "PDC as published"):
             ratios = np.exp(np.log(table[["accuracy", "balanced"]].div(table[peer], axis=0)).mean())
             print(f"÷ {peer}, geometric mean:", ratios.round(3).to_dict())

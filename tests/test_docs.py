@@ -41,6 +41,7 @@ def test_links_lead_somewhere(page):
         ("excess_risk.py --budgets 100 200 --seeds 1", ["excess_risk.png"]),
         ("label_digits.py", ["label_digits.png"]),
         ("stability_map.py --budget 30", ["stability_map.db", "stability_map.png"]),
+        ("ternary_diagram.py", ["ternary_diagram.png"]),
         ("stream_nodes.py", ["stream_nodes.png"]),
     ],
 )
@@ -52,20 +53,19 @@ def test_examples(command, files, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == files
 
 
-def test_the_commands_of_the_lab_guide_run(tmp_path):
-    lines = [
-        line
-        for block in blocks(ROOT / "docs/lab-bench.md", "console")
-        for line in block.splitlines()
-    ]
+@pytest.mark.parametrize(("guide", "picture"), [("lab-bench", "alloy"), ("ternary", "emulsion")])
+def test_the_commands_of_a_guide_run(guide, picture, tmp_path):
+    lines = "".join(blocks(ROOT / f"docs/{guide}.md", "console")).splitlines()
     for line in [line for line in lines if line.startswith("$ ")]:
         subprocess.run(
             [sys.executable, "-m", *shlex.split(line[2:], comments=True)], cwd=tmp_path, check=True
         )
-        for sheet in tmp_path.glob("asks-1.csv"):  # what the reader does at the bench
-            table = pd.read_csv(sheet)
-            table.assign(label=table["temperature"] > 600).to_csv(sheet, index=False)
-    assert (tmp_path / "alloy.png").exists()
+        for sheet in tmp_path.glob("*-1.*"):  # what the reader does at the bench
+            is_text = sheet.suffix == ".csv"
+            table = pd.read_csv(sheet) if is_text else pd.read_excel(sheet)
+            table["label"] = table.iloc[:, 1] > table.iloc[:, 1].median()
+            (table.to_csv if is_text else table.to_excel)(sheet, index=False)
+    assert (tmp_path / f"{picture}.png").exists()
 
 
 def test_the_reference_is_up_to_date():

@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from scipy.ndimage import gaussian_filter
 
 from s2learn import LatticeActiveClassifier
 from s2learn._types import Array, Floats, Ints
@@ -242,8 +243,10 @@ def _outline(
     ax: Axes, x: Floats, y: Floats, codes: Ints, outline: Patch, name: str, dashes: str
 ) -> None:
     present = np.unique(codes[codes >= 0])
+    unmasked = gaussian_filter(1.0 * (codes >= 0), 1.2) + 1e-12
     for code in present[:-1]:
-        own = np.ma.masked_array(codes == code, codes < 0)
+        # A little blur takes the pixels' steps out of the line.
+        own = np.ma.masked_array(gaussian_filter(1.0 * (codes == code), 1.2) / unmasked, codes < 0)
         lines = ax.contour(x, y, own, [0.5], colors=style.INK, linewidths=0.9, linestyles=dashes)
         lines.set(zorder=5, clip_path=outline)
     if len(present) > 1:

@@ -82,7 +82,7 @@ def draw_answers(
         if index >= 0:
             name = plain(classes[index]) if len(classes) <= MAX_LEGEND_CLASSES else None
             look = {"c": colour(index), "marker": marker(index), "linewidths": 0, "label": name}
-        if index >= 0 and len(classes) > len(COLOURS):  # or they would fade into the strong tints
+        if index >= 0 and len(classes) > 6:  # or pale colours would fade into the stronger tints
             look |= {"edgecolors": INK, "linewidths": 0.3}
         if index >= 0 and solid is not None and not solid[rows].all():
             faces = np.where(solid[rows], look.pop("c"), "none")

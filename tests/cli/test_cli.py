@@ -299,3 +299,38 @@ for attempt in [
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert result.stdout.split() == ["refused"] * 6
+
+
+def test_every_kind_of_axis():
+    axes = [
+        "pH=3:9:step=0.1",
+        "solver=A,B,C",
+        "Zn=share",
+        "Cu=0.1:0.9:share",
+        "load=norm(10, scale=2)",
+        "a=b=1:4:int",
+    ]
+    started = command(
+        "new run.db --goal balanced --allowed 'pH < 8 or solver == \"A\"'",
+        *(f"--axis={axis}" for axis in axes),
+    )
+    assert "solver one of 'A', 'B', 'C'; Zn a share of 1" in started
+    command("run run.db -b 30", *program("print(float(a[0]) > 6 if a[1] in 'ABC' else 0 / 0)"))
+    command("ask run.db -n 5 --at solver=b --at Zn=0,25")
+    sheet = pd.read_csv("asks-1.csv", dtype={"pH": str})
+    assert sheet[["solver", "Zn", "Cu"]].drop_duplicates().to_numpy().tolist() == [
+        ["B", 0.25, 0.75]
+    ]
+    assert sheet["pH"].str.fullmatch(r"[3-7]\.\d").all()
+    assert "pH from 3 to 12 in steps of 0.5" in command("bounds run.db --axis pH=3:12:step=0.5")
+    assert "Importances: pH" in command("volumes run.db")
+    assert "False" in command(
+        "crossings run.db pH --at solver=A --at Zn=0.5 --at load=9 --at a=b=2"
+    )
+    grid = pd.read_csv(io.StringIO(command("predict run.db --grid 3")))
+    assert s2learn.load("run.db").allows(grid).all()
+    assert set(grid["solver"]) == set("ABC")
+    for options in ("", "--surfaces", "--axes pH solver --at Zn=0.3"):
+        assert "Saved" in command(f"plot run.db {options}")
+    assert "did you mean 'pH'" in failure("new other.db --axis pH=3:9 --allowed 'pHH < 5'")
+    assert "discrete" in failure("new other.db --axis n=poisson(3)")

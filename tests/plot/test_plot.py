@@ -3,9 +3,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot
+from matplotlib.collections import PathCollection
 from PIL import Image
+from scipy.spatial.distance import pdist
 
-from s2learn import GraphActiveClassifier, Integer, LatticeActiveClassifier, Log, plot
+from s2learn import (
+    Choice,
+    GraphActiveClassifier,
+    Integer,
+    LatticeActiveClassifier,
+    Log,
+    Share,
+    plot,
+)
 from s2learn.experiments import BOUNDARIES
 
 
@@ -84,3 +94,79 @@ def test_curves():
     ax = plot.curves(results)
     assert legend(ax) == ["a", "b"]
     assert ax.lines[0].get_ydata().tolist() == [4, 2]
+
+
+def marks(figure):
+    scatters = [c for ax in figure.axes for c in ax.collections if isinstance(c, PathCollection)]
+    return np.concatenate([c.get_offsets() for c in scatters])
+
+
+def colour_at(ax, x, y):
+    ax.figure.canvas.draw()
+    pixels = np.asarray(ax.figure.canvas.buffer_rgba())[::-1, :, :3]
+    column, row = ax.transData.transform((x, y)).astype(int)
+    return tuple(np.median(pixels[row - 4 : row + 5, column - 4 : column + 5], axis=(0, 1)))
+
+
+def test_three_shares_draw_as_a_triangle_with_names_in_place():
+    learner = LatticeActiveClassifier(dict.fromkeys("abc", Share()), random_state=0)
+    learner.tell(np.eye(3), ["a$ rich", "b$ rich", "c$ rich"]).run(
+        lambda p: f"{max(p, key=p.get)}$ rich", 40
+    )
+    ax = plot.lattice(learner)
+    corners = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
+    for corner, name in zip(corners, "abc", strict=True):
+        assert np.linalg.norm(marks(ax.figure) - corner, axis=1).min() < 1e-9
+        [text] = [text for text in ax.texts if text.get_text() == rf"{name}\$ rich"]
+        assert np.linalg.norm(text.get_position() - corner) < 0.5
+    assert colour_at(ax, 0.05, 0.8) == (255, 255, 255) != colour_at(ax, 0.2, 0.15)
+
+
+def test_many_classes_stay_distinct_and_named():
+    points = (np.indices((6, 4)).reshape(2, -1).T + 0.5) / [6, 4]
+    names = [f"a_rather_long_name_for_phase_{i:02}" for i in range(24)]
+    ax = plot.lattice(LatticeActiveClassifier(2, noise=0).fit(points, names))
+    assert pdist(plot.style.tints(24)).min() > 0.06
+    assert legend(ax)[:24] == [f"{i + 1}: {name}" for i, name in enumerate(names)]
+    assert {text.get_text() for text in ax.texts} == set(map(str, range(1, 25)))
+
+
+def test_what_is_forbidden_or_never_answered_is_masked():
+    learner = LatticeActiveClassifier(2, allowed="x0 + x1 < 1.5", random_state=0)
+    points = learner.ask(150)
+    learner.tell(points, [None if x < 0.3 else y > 0.5 for x, y in points])
+    ax = plot.lattice(learner, truth=lambda x: 1 / (x.sum() < 1.501).item())
+    assert {"not allowed", "never answered"} <= set(legend(ax))
+    assert min(colour_at(ax, 0.92, 0.92)) > 240 < min(colour_at(ax, 0.1, 0.5))
+    assert min(colour_at(ax, 0.7, 0.1)) < 225
+    plot.probability(learner)
+
+
+@pytest.mark.parametrize(
+    ("more", "titles"),
+    [
+        ({"s": Choice("A", "B", "C")}, ["s = A", "s = B", "s = C"]),
+        ({"z": (0, 8)}, ["z = 1", "z = 3", "z = 5", "z = 7"]),
+        ({"z": (0, 8), "on": [False, True]}, ["z = 4, on = False", "z = 4, on = True"]),
+    ],
+)
+def test_the_default_picture_shows_every_answer_and_class(more, titles):
+    learner = LatticeActiveClassifier({"x": (0, 1), "y": (0, 1)} | more, random_state=0)
+    learner.run(lambda p: "rare" if p.get("z", 0) > 7.5 else "a" if p["x"] > 0.5 else "b", 48)
+    figure = plot.lattice(learner).figure
+    assert [ax.get_title() for ax in figure.axes] == titles
+    assert {text.get_text() for text in figure.legends[0].get_texts()} >= set(learner.classes_)
+    assert (
+        len(marks(figure)) == len(marks(plot.lattice(learner, pyplot.subplots()[1]).figure)) == 48
+    )
+    plot.animate(learner, frames=2).to_jshtml()
+
+
+def test_surfaces_lie_on_the_boundary():
+    shape = BOUNDARIES["ball3"]
+    learner = LatticeActiveClassifier(3, random_state=0).run(shape, 200)
+    corners = plot.solid._quads(plot.view.View(learner, most=3))[0]
+    np.testing.assert_allclose(np.linalg.norm(corners - 0.5, axis=2), 0.35, atol=0.02)
+    assert legend(plot.surfaces(learner)) == ["False", "True"]
+    with pytest.raises(ValueError, match="three axes"):
+        plot.surfaces(learner, at={0: 0.5})

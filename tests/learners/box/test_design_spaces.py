@@ -80,7 +80,7 @@ def check_points(points, bounds, limit):
     assert limit is None or points.eval(limit).all()
 
 
-@settings(max_examples=int(__import__("os").environ.get("N", 40)))
+@settings(max_examples=40)
 @given(spaces(), st.sampled_from(["auto", "random"]), st.sampled_from(["accuracy", "balanced"]))
 def test_no_ask_breaks_a_step_a_sum_or_a_limit(space, method, goal):
     bounds, limit = space
