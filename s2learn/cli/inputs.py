@@ -65,10 +65,10 @@ def with_options_as_typed(message: str) -> str:
 
 
 def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
-    """The allowed points of a grid. Its last share makes up the total."""
+    """The allowed points of a grid. Its widest share makes up the total."""
     axes = {name: Axis.of(axis) for name, axis in learner.axes_.items()}
     shares = {name: axis for name, axis in axes.items() if isinstance(axis, Share)}
-    balance = [name for name, axis in shares.items() if axis.varies][-1:]
+    balance = sorted(shares, key=lambda name: shares[name].high - shares[name].low)[-1:]
     ticks = {
         n: axis.ticks(min(count, MAX_GRID + 1)) for n, axis in axes.items() if n not in balance
     }

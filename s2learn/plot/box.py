@@ -83,6 +83,8 @@ def slices(
     whole = view if values is None else None
     if values is None:
         values = view.slice_values(name, SLICES if panels is None else len(panels))
+        if panels is None and name not in view.shown:
+            values = [value for value in values if view.shows_anything({name: value})] or values
     views = [View(learner, axes, view.given | {name: value}) for value in values]
     drawn = _new_panels(None, views[0], len(views)) if panels is None else list(panels)
     if len(drawn) != len(values):
@@ -116,7 +118,7 @@ def probability(
         raise ValueError(f"{label!r} is not one of the classes {classes}")
     shades = np.full(len(codes), np.nan)
     shades[codes == 0], codes[codes == 0] = shown, chances.argmax(axis=1)
-    ax = style.axes_or_new(ax, (6.6, 5.6) if len(view.shown) > 1 else (7, 2.4))
+    ax = style.axes_or_new(ax, (7.2, 5.6) if len(view.shown) > 1 else (7, 2.4))
     outline = draw_frame(ax, view)
     mesh = ax.pcolormesh(x, y, shades.reshape(len(y), len(x)), cmap="Oranges", vmin=0, vmax=top)
     mesh.set(rasterized=True, clip_path=outline)

@@ -35,8 +35,12 @@ def surfaces(
     values or at their middles.
     """
     view = View(learner, axes, at, most=3)
+    if len(view.shown) == 2 and view.hidden:
+        view = View(learner, [*view.shown, view.hidden[0]], at, most=3)
     if len(view.shown) != 3 or not all(view.bounds[name].ordered for name in view.shown):
-        raise ValueError("surfaces need three axes that vary and have an order")
+        raise ValueError(
+            "surfaces need three axes that vary and have an order; three shares count as two"
+        )
     if ax is None:
         from matplotlib import pyplot
 
@@ -72,6 +76,8 @@ def surfaces(
         solid.set(**{f"{letter}label": style.plain(name), f"{letter}lim": (0, 1)})
     labels = learner.history_["label"][wanted]
     style.draw_answers(solid, places[wanted], labels, learner.classes_, near[wanted])
+    if not near[wanted].all():
+        solid.plot([], [], [], "o", color="0.4", fillstyle="none", label="off the held values")
     solid.set_title(view.title, fontsize="medium")
     solid.set_box_aspect((1, 1, 1), zoom=0.9)
     if legend:

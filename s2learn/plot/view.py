@@ -62,8 +62,10 @@ class View:
 
     def _default(self, unheld: list[str], most: int) -> list[str]:
         mixed = [name for name in unheld if name in self.shares]
+        widths = {name: self.bounds[name].high - self.bounds[name].low for name in mixed}
         if len(mixed) > 2 and most == 2:
-            return mixed[:3]
+            return sorted(sorted(mixed, key=lambda name: -widths[name])[:3], key=mixed.index)
+        mixed.sort(key=widths.__getitem__)  # the widest makes up the total
         ordered = [name for name in unheld if self.bounds[name].ordered and name not in mixed[-1:]]
         return (ordered or [name for name in unheld if name not in mixed])[:most]
 
@@ -74,7 +76,9 @@ class View:
             if axis.rejects(value):
                 raise ValueError(f"{name} = {value:g} is not {axis.requirement()}")
             return float(value)
-        middle = 1 / len(self.shares) if name in self.shares else 0.5
+        middle = 0.5
+        if isinstance(axis, Share) and axis.varies:  # no more than an equal part
+            middle = min(middle, axis.total / len(self.shares) / (axis.high - axis.low))
         return float(self.value(name, middle if axis.ordered else 0))
 
     def name(self, axis: str | int) -> str:
@@ -111,7 +115,7 @@ class View:
         if isinstance(axis, Choice):
             return list(axis.options)
         shares = (np.arange(count) + 0.5) / count
-        if name in self.shares:  # most mixtures have little of any one share
+        if isinstance(axis, Share) and axis.high == axis.total:  # most mixtures have little of it
             shares = 1 - (1 - shares) ** (1 / (len(self.shares) - 1))
         return list(axis.typed(np.unique(self.value(name, shares))).tolist())
 
@@ -124,7 +128,12 @@ class View:
                 values[name] = self.slice_values(name)
         if not values and (ordered := [n for n in self.hidden if self.bounds[n].ordered]):
             values[ordered[0]] = self.slice_values(ordered[0])
-        return [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+        held = [dict(zip(values, each, strict=True)) for each in product(*values.values())]
+        return [each for each in held if self.shows_anything(each)] or held
+
+    def shows_anything(self, at: dict[str, Any]) -> bool:
+        view = View(self.learner, self.shown, self.given | at)
+        return bool(self.learner.allows(view.as_asked(view.pixels(48)[2])).any())
 
     # The answers
 

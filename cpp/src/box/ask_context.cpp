@@ -20,8 +20,15 @@ bool AskContext::is_free(const Point& x) const {
 }
 
 bool AskContext::askable(const Point& x) const {
-  return is_free(x) && (model.noise().repeats_are_useful() ||
-                        model.answered().nearest(x).distance > parameters.spacing.min_gap);
+  constexpr std::size_t kNeighbours = 8;  // enough to reach along a coarse axis beside a fine one
+  if (!is_free(x)) return false;
+  if (model.noise().repeats_are_useful()) return true;
+  if (model.answered().nearest(x).distance <= parameters.spacing.min_gap) return false;
+  // What was really made may be a little off its step, and still answers it.
+  return model.domain().continuous_axis() >= 0 ||
+         std::ranges::none_of(model.answered().nearest(x, kNeighbours), [&](const auto& near) {
+           return model.domain().stands_for(model.answers()[near.tag].x, x);
+         });
 }
 
 double AskContext::success_chance(const Point& x) const {

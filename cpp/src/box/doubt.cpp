@@ -110,7 +110,7 @@ class DoubtSampler {
       if (!on_boundary) {
         // A region may well go on to the next value, so the tails are not thinned here.
         add_spot(places[i], doubt.weight, 0);
-      } else if (!is_answered(doubt.x)) {
+      } else if (!patch_.is_certain_of(doubt.x, domain_)) {
         doubts_.push_back(doubt);
       }
     }
@@ -263,14 +263,9 @@ class DoubtSampler {
     return at;
   }
 
-  // On a grid a place may be an exact answer, of which the fit itself is less sure.
-  [[nodiscard]] bool is_answered(const Point& x) const {
-    return domain_.continuous_axis() < 0 && patch_.is_certain_of(x, domain_.dimension);
-  }
-
   void add_spot(const Place& place, double share, double tail_thinning) {
     const Point& x = place.x;
-    if (is_answered(x)) return;
+    if (patch_.is_certain_of(x, domain_)) return;
     const int best = patch_.winner(x);
     const auto [rival, lead] = patch_.runner_up(x, best, tail_thinning);
     const double chance = normal_cdf(-lead);

@@ -120,11 +120,9 @@ bool Patch::noisy() const {
   });
 }
 
-bool Patch::is_certain_of(const Point& x, int dimension) const {
-  constexpr double kRounding = 1e-24;
-  return !noisy() && std::ranges::any_of(answers_, [&](const Answer& answer) {
-    return squared_distance(answer.x, x, dimension) < kRounding;
-  });
+bool Patch::is_certain_of(const Point& x, const Domain& domain) const {
+  const auto is_there = [&](const Answer& answer) { return domain.stands_for(answer.x, x); };
+  return domain.continuous_axis() < 0 && !noisy() && std::ranges::any_of(answers_, is_there);
 }
 
 int Patch::winner(const Point& x) const {

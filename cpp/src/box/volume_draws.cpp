@@ -11,7 +11,6 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
           "there is nothing to draw");
   const Eigen::Map<const Vector> factors(widenings.data(), std::ssize(widenings));
   const double safe = kSafeLead * factors.maxCoeff();
-  const bool on_grid = model.domain().continuous_axis() < 0;
   Matrix volumes = Matrix::Zero(factors.size(), model.class_count());
   std::map<const LatentField*, Matrix> normals;  // a row a draw
   Random random(0);
@@ -21,7 +20,7 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
     const Patch& patch = model.tree().patch_at(x);
     const int best = patch.winner(x);
     const auto [rival, lead] = patch.runner_up(x, best, model.parameters().doubt.tail_thinning);
-    if (lead > safe || (on_grid && patch.is_certain_of(x, model.domain().dimension))) continue;
+    if (lead > safe || patch.is_certain_of(x, model.domain())) continue;
 
     const LatentField& field = patch.classifiers()[Patch::pair_index(best, rival)].field();
     const Vector loadings = field.loadings(x).normalized() * (best > rival ? 1 : -1);

@@ -1,5 +1,6 @@
 """Creates a journal, or resumes one that has the same settings."""
 
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,13 @@ def _check_agreement(journal: Journal, settings: dict[str, Any], graph: StoredGr
         free = name in FREE or (name == "random_state" and None in (value, stored.get(name)))
         # A script that is run again gives what it began with, though it has changed that since.
         if not free and value not in [stored.get(name), *stored.get(f"earlier_{name}", ())]:
+            if name == "bounds":
+                pairs = zip_longest(stored[name], value)
+                held, given = next(pair for pair in pairs if pair[0] != pair[1])
+                raise JournalError(
+                    f"{journal.path}: the journal has other bounds: {held}, not {given}; {advice}, "
+                    "and change bounds with set_bounds"
+                )
             raise JournalError(
                 f"{journal.path}: the journal has {name}={stored.get(name)!r}, "
                 f"not {value!r}; {advice}"

@@ -210,6 +210,12 @@ class Axis:
         slack = np.maximum(slack, hair)
         return np.asarray(~((values >= self.low - slack) & (values <= self.high + slack)))
 
+    def refuses(self, values: Floats, slack: Any = 0) -> Array:
+        """Likewise for told values, which may have missed a setting at a bound."""
+        low, high = self.support
+        missed = ((low <= values) & (values < self.low)) | ((self.high < values) & (values <= high))
+        return np.asarray(self.rejects(values, slack) & ~missed)
+
     def requirement(self) -> str:
         """What a rejected value is not."""
         return f"within the bounds, {self.describe()}"
@@ -305,6 +311,8 @@ class Step(Axis):
     @property
     def extent(self) -> tuple[float, float]:
         return self.low - self.step / 2, self.high + self.step / 2
+
+    support = extent
 
     def snap(self, positions: Floats) -> Floats:
         return on_steps(np.floor((positions - self.low) / self.step + 0.5), self.low, self.step)

@@ -8,7 +8,7 @@ from s2learn import _core
 from s2learn._types import Array, Floats
 from s2learn.learners.box.axes import Axis
 from s2learn.learners.box.mixture import Mixture, Share
-from s2learn.learners.box.random_input import RandomInput, normal_units
+from s2learn.learners.box.random_input import BoundedInput, RandomInput
 
 FAR = 10  # told points may lie outside the cube, and this far out is as good as any farther
 MAX_GRID = 2**20  # points that are worth going through one by one
@@ -40,7 +40,7 @@ class Cube:
         """How many values each coordinate has, or 0 if it is continuous."""
         self.options = np.array([not axis.ordered for axis in free] + [False] * len(mixed))
         self.skew = np.arange(self.dimension) >= len(free)
-        self.random = np.flatnonzero([isinstance(axis, RandomInput) for axis in free])
+        self.random = {i: axis for i, axis in enumerate(free) if isinstance(axis, RandomInput)}
 
         # The axes that scale evenly are converted together, which matters for single points.
         self._start, end = np.array([axis.extent for axis in free], dtype=float).reshape(-1, 2).T
@@ -91,6 +91,12 @@ class Cube:
     def from_unit(self, unit: Floats) -> Floats:
         return self.snap(self.positions(unit))
 
+    def grid_points_of(self, items: Floats) -> Floats:
+        """The point of the grid that each told item stands for, or itself if it is near none."""
+        snapped = self.snap(items.copy())
+        gaps = np.linalg.norm((self.to_unit(snapped) - self.to_unit(items)) * self.steps, axis=1)
+        return np.where(gaps[:, None] < 0.5, snapped, items)
+
     def holds(self, items: Floats) -> Array:
         if self.mixture:
             return self.mixture.holds(items[:, self.shares])
@@ -98,7 +104,8 @@ class Cube:
 
     def walls(self) -> tuple[Floats, Floats]:
         """The unit normal and the offset of each plane where an axis is at one of its bounds."""
-        flat = np.setdiff1d(np.flatnonzero(~self.options & ~self.skew), self.random)
+        endless = [i for i, axis in self.random.items() if not isinstance(axis, BoundedInput)]
+        flat = np.setdiff1d(np.flatnonzero(~self.options & ~self.skew), endless)
         inset = np.where(self.steps > 0, 0.5 / np.maximum(self.steps, 1), 0)[flat]
         normals, offsets = (
             np.tile(np.eye(self.dimension)[flat], (2, 1)),
@@ -121,8 +128,8 @@ class Cube:
         The scores of random inputs have `widening` times their own deviation.
         """
         unit = uniform[:, : self.dimension].copy()
-        if len(self.random):
-            unit[:, self.random] = normal_units(unit[:, self.random], widening)
+        for place, axis in self.random.items():
+            unit[:, place] = axis.units(unit[:, place], widening)
         if not self.mixture:
             return self.from_unit(unit)
         amounts, accepted = self.mixture.from_uniform(uniform[:, len(self._free) :])

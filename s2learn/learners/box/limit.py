@@ -39,6 +39,12 @@ OPERATORS: dict[type, Any] = {
     ast.And: np.logical_and,
     ast.Or: np.logical_or,
 }
+MISTAKEN: dict[type, str] = {
+    ast.BitAnd: "and for &",
+    ast.BitOr: "or for |",
+    ast.BitXor: "** for ^",
+    ast.Invert: "not for ~",
+}
 QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]*)`""")
 
 
@@ -148,7 +154,7 @@ class TextLimit:
             near = get_close_matches(name, self._axes, 1)
             raise ValueError(
                 f"allowed names {name!r}, which is not one of the axes {list(self._axes)}"
-                + "".join(f"; did you mean {other!r}?" for other in near)
+                + (f"; did you mean {near[0]!r}?" if near else "; an option needs quotes")
             )
         return name
 
@@ -163,6 +169,8 @@ class TextLimit:
         return f"{text!r:.80}"
 
     def _refusal(self, node: ast.AST) -> ValueError:
+        if instead := MISTAKEN.get(type(getattr(node, "op", None))):
+            return ValueError(f"allowed cannot use {self._shown(node)}: write {instead}")
         return ValueError(
             f"allowed cannot use {self._shown(node)}: it may have numbers, the axes' names, "
             "+ - * / // % **, comparisons, in, and, or and not, but no calls or attributes; for "

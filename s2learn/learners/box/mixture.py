@@ -11,6 +11,7 @@ from s2learn._types import Array, Floats
 from s2learn.learners.box.axes import FIT, Axis, checked_step, is_whole, on_steps
 
 TINY = 1e-12  # of the total: rounding
+MISWEIGHING = 0.0201  # of the total: how far told shares may be from it, or from their bounds
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -52,6 +53,8 @@ class Share(Axis):
             raise ValueError(
                 f"the step of {name} does not fit: {super().describe()} is "
                 f"{length / step:.8g} steps of {step:g}"
+                + "; for percent, give total=100"
+                * (step > total)
             )
         return replace(super()._checked(name), step=step, total=total)
 
@@ -61,6 +64,10 @@ class Share(Axis):
 
     def requirement(self) -> str:
         return f"within the bounds, {super().describe()}"
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return max(self.low - MISWEIGHING * self.total, 0), self.high + MISWEIGHING * self.total
 
     def held_at(self, value: float) -> Axis:
         return self.within(value, value)
@@ -139,13 +146,26 @@ class Mixture:
     def _check_steps(self, shares: dict[str, Share]) -> None:
         if not self._step[self.free].all():
             return
-        # Whole steps of the shares can only make multiples of their common measure.
-        rest, grain = self.total - self.low.sum(), 0.0
-        for step in self._step[self.free]:
-            while step > 1e-9 * self.total:
-                grain, step = step, abs(math.remainder(grain, step))
+        rest, grain = self.total - self.low.sum(), self._grain(self._step[self.free])
         if not is_whole(rest / grain) if grain else abs(rest) > 1e-9 * self.total:
             raise self._misfit(shares)
+
+    def _grain(self, steps: Floats) -> float:
+        """The common measure of some steps. Whole numbers of them make only its multiples."""
+        grain = 0.0
+        for step in steps:
+            while step > 1e-9 * self.total:
+                grain, step = step, abs(math.remainder(grain, step))
+        return grain
+
+    def stuck(self) -> list[int]:
+        """The shares that could move only by less than the others' steps can make up."""
+        if not self.dimension or not self._step[self.free].all():
+            return []
+        grain = self._grain(self._step[self.free])
+        others = [self._grain(self._step[self.free[self.free != place]]) for place in self.free]
+        least_moves = self._step[self.free] * others / grain
+        return list(self.free[least_moves > self._range[self.free] * (1 + FIT)])
 
     def _make_coordinates(self) -> None:
         ranges, count = self._range[self.free], self.dimension

@@ -11,10 +11,9 @@ from s2learn._labels import Column, label_column
 from s2learn._types import Array, Floats
 from s2learn.learners.box.axes import ROUNDING, Axis
 from s2learn.learners.box.choice import UnknownOptionError
-from s2learn.learners.box.mixture import Share
+from s2learn.learners.box.mixture import MISWEIGHING, Share
 
 LOOKALIKES = 8  # the most stored points that one rounded point is compared with
-SUM_SLACK = 0.0201  # of the total: told shares are measured or rounded, and may be this far from it
 
 
 class Points:
@@ -37,7 +36,7 @@ class Points:
 
     def _adds_up(self, points: Floats) -> Array:
         sums = points[:, self._shares].sum(axis=1)
-        return np.asarray(abs(sums - self._total) <= SUM_SLACK * self._total)
+        return np.asarray(abs(sums - self._total) <= MISWEIGHING * self._total)
 
     def check_sums(self, points: Floats, rows: Any, word: str) -> None:
         if self._shares and not (right := self._adds_up(points)).all():
@@ -54,7 +53,7 @@ class Points:
         points = self.coordinates(X)
         inside = self.holds(points)
         for (name, axis), values in zip(self.widest.items(), points.T, strict=True):
-            if (axis.strict or not inside) and (wrong := axis.rejects(values)).any():
+            if (axis.strict or not inside) and (wrong := axis.refuses(values)).any():
                 row = wrong.argmax()
                 raise ValueError(
                     f"point {row} is outside the bounds: {name} = {values[row]} is not "

@@ -145,24 +145,22 @@ def importances(fits: LocalFits) -> Floats:
             effects[place] = effect([place], fresh[:, [place]])
         if (mixture := box.cube.mixture) and mixture.dimension:
             pairs = [list(pair) for pair in combinations(mixture.free, 2)]
-            trades = [
-                effect(
-                    list(box.cube.shares[pair]),
-                    mixture.traded(start[:, box.cube.shares], pair, random),
-                )
-                for pair in pairs
-            ]
-            effects[box.cube.shares[mixture.free]] = _parts_of(
-                trades, [np.isin(mixture.free, pair) for pair in pairs]
-            )
+            trades, moves = [], np.zeros((len(pairs), len(box.cube.shares)))
+            for row, pair in enumerate(pairs):
+                places = list(box.cube.shares[pair])
+                amounts = mixture.traded(start[:, box.cube.shares], pair, random)
+                trades.append(effect(places, amounts))
+                moves[row, pair] = abs(amounts - start[:, places]).mean()
+            effects[box.cube.shares[mixture.free]] = _parts_of(trades, moves[:, mixture.free])
     if not effects.any():  # with one class, nothing tells the axes apart
         effects[:] = [axis.varies for axis in box.axes.values()]
     return np.asarray(effects / effects.sum())
 
 
-def _parts_of(sums: list[float], members: list[Array]) -> Floats:
+def _parts_of(trades: list[float], moves: Floats) -> Floats:
+    """A trade with a trace barely moves the other share, and so has little of that one's part."""
     from scipy.optimize import nnls  # slow to load
 
-    if len(sums) == 1:
-        return np.full(2, sums[0] / 2)
-    return np.asarray(nnls(np.array(members, dtype=float), sums)[0])
+    if len(trades) == 1:
+        return np.full(2, trades[0] / 2)
+    return np.asarray(nnls(moves / moves.max(axis=0), trades)[0])

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from s2learn._types import Array, Floats
-from s2learn.learners.box.axes import Axis
+from s2learn.learners.box.axes import ROUNDING, Axis
 
 REACH = 6  # normal deviations each way, which leave out a probability of 10⁻⁹
 CALL = re.compile(r"\s*(\w{1,40})\(([-+\w\s.,=]{0,200})\)\s*")
@@ -53,7 +53,7 @@ class RandomInput(Axis):
             raise ValueError(
                 f"{name} must be a frozen distribution of one variable, like scipy.stats.norm(0, 1)"
             )
-        axis = cls(given)
+        axis = _input_for(given)
         if np.ndim(axis.low) or not axis.low < axis.high:
             raise ValueError(f"the distribution of {name} has bad parameters")
         return axis
@@ -83,7 +83,7 @@ class RandomInput(Axis):
     @classmethod
     def _restored(cls, stored: dict[str, Any]) -> "RandomInput":
         parameters = {name: float(value) for name, value in stored["parameters"].items()}
-        return cls(_family(stored["family"])(**parameters))
+        return _input_for(_family(stored["family"])(**parameters))
 
     def check_storable(self, name: str) -> None:
         from scipy import stats
@@ -106,9 +106,12 @@ class RandomInput(Axis):
 
     def widened(self, later: Axis) -> Axis:
         assert isinstance(later, RandomInput)
-        (low, high), widest = later.support, RandomInput(later.distribution)
+        (low, high), widest = later.support, _input_for(later.distribution)
         vars(widest)["support"] = min(low, self.support[0]), max(high, self.support[1])
         return widest
+
+    def may_become(self, later: Axis) -> bool:
+        return isinstance(later, RandomInput)
 
     @cached_property
     def support(self) -> tuple[float, float]:
@@ -119,7 +122,7 @@ class RandomInput(Axis):
         # Each tail is worked out from its own end, where the chance keeps its digits.
         below, above = self.distribution.cdf(values), self.distribution.sf(values)
         scores = np.where(below < above, ndtri(below), -ndtri(above))
-        return np.asarray(0.5 + np.clip(scores, -2 * REACH, 2 * REACH) / (2 * REACH))
+        return np.asarray(0.5 + np.clip(scores, -1.2 * REACH, 1.2 * REACH) / (2 * REACH))
 
     def from_unit(self, unit: Any) -> Floats:
         scores = score_at(np.asarray(unit, dtype=float))
@@ -127,6 +130,16 @@ class RandomInput(Axis):
         values[upper] = self.distribution.isf(tail[upper])
         values[~upper] = self.distribution.ppf(tail[~upper])
         return values
+
+    def units(self, uniform: Floats, widening: float) -> Floats:
+        """Random places on the unit axis: as the input falls or, if widened, more in its tails."""
+        cut = ndtr(-REACH / widening)
+        return np.asarray(0.5 + widening * ndtri(cut + uniform * (1 - 2 * cut)) / (2 * REACH))
+
+    def density(self, unit: Floats, widening: float) -> Floats:
+        """Of such places."""
+        peak = 2 * REACH / (widening * np.sqrt(2 * np.pi) * (1 - 2 * ndtr(-REACH / widening)))
+        return np.asarray(peak * np.exp(-np.square(score_at(unit) / widening) / 2))
 
     def ticks(self, count: int) -> Floats:
         return np.unique(self.from_unit(np.linspace(0, 1, count)))
@@ -139,21 +152,35 @@ class RandomInput(Axis):
         return f"a value that {self!r} can take"
 
 
+class BoundedInput(RandomInput):
+    """One that fills a range between two ends. With no long tails, it is even in the value."""
+
+    def __init__(self, distribution: Any) -> None:
+        low, high = map(float, distribution.support())
+        vars(self).update(low=low, high=high, distribution=distribution)
+
+    to_unit, from_unit, ticks = Axis.to_unit, Axis.from_unit, Axis.ticks
+
+    def units(self, uniform: Floats, widening: float) -> Floats:
+        return uniform if widening > 1 else self.to_unit(self.distribution.ppf(uniform)).clip(0, 1)
+
+    def density(self, unit: Floats, widening: float) -> Floats:
+        if widening > 1:
+            return np.ones(len(unit))
+        # The mean over a short stretch, since the density itself may be infinite at an end.
+        start, end = np.clip([unit - ROUNDING, unit + ROUNDING], 0, 1)
+        below = self.distribution.cdf(self.from_unit(np.stack([start, end])))
+        return np.asarray((below[1] - below[0]) / np.maximum(end - start, ROUNDING) + 1e-30)
+
+
+def _input_for(distribution: Any) -> RandomInput:
+    with np.errstate(all="ignore"):
+        bounded = np.ptp(distribution.interval(0.998)) > np.ptp(distribution.support()) / 3
+    return (BoundedInput if bounded else RandomInput)(distribution)
+
+
 def score_at(unit: Floats) -> Floats:
     return (2 * unit - 1) * REACH
-
-
-def normal_units(uniform: Floats, deviation: float) -> Floats:
-    """Places on the unit axis whose scores are normal with this deviation, cut off at its ends."""
-    cut = ndtr(-REACH / deviation)
-    return np.asarray(0.5 + deviation * ndtri(cut + uniform * (1 - 2 * cut)) / (2 * REACH))
-
-
-def normal_density(unit: Floats, deviation: float) -> Floats:
-    """The joint density of rows of such places."""
-    peak = 2 * REACH / (deviation * np.sqrt(2 * np.pi) * (1 - 2 * ndtr(-REACH / deviation)))
-    squares = np.square(score_at(unit) / deviation).sum(axis=1)
-    return np.asarray(peak ** unit.shape[1] * np.exp(-squares / 2))
 
 
 def _family(name: str) -> Any:

@@ -9,7 +9,6 @@ import numpy as np
 from s2learn._types import Array, Floats
 from s2learn.campaign.matching import keys_of
 from s2learn.learners.box.cube import Cube
-from s2learn.learners.box.random_input import normal_density
 
 PROBES = 2048
 MOST_DRAWS = 2**20  # at once, and in all before an empty region is given up
@@ -83,7 +82,7 @@ class Region:
         """Likewise, but none twice and none that is `taken`, and so fewer once a grid runs out."""
         if not self.is_grid or not count:
             return self.sample(count, random)
-        used, found = set(keys_of(taken)), taken[:0]
+        used, found = set(keys_of(self.cube.grid_points_of(taken))), taken[:0]
 
         def take(items: Floats) -> Floats:
             rows = {key: row for row, key in enumerate(keys_of(items)) if key not in used}
@@ -139,10 +138,12 @@ class Region:
     # Densities
 
     def _unscaled_densities(self, unit: Floats) -> tuple[Floats, Floats]:
-        if not len(self.cube.random):
-            return np.ones(len(unit)), np.ones(len(unit))
-        scores = unit[:, self.cube.random[np.isnan(self.held[self.cube.random])]]
-        return normal_density(scores, 1), normal_density(scores, self._widening)
+        density, drawn = np.ones((2, len(unit)))
+        for place, axis in self.cube.random.items():
+            if np.isnan(self.held[place]):
+                density *= axis.density(unit[:, place], 1)
+                drawn *= axis.density(unit[:, place], self._widening)
+        return density, drawn
 
     @cached_property
     def _masses(self) -> tuple[float, float]:

@@ -136,7 +136,7 @@ def _precision(axis: Axis, digit: Floats) -> Floats:
 
 
 def _within(axis: Axis, column: Any, values: Floats, precision: Floats) -> Floats:
-    if len(wrong := np.flatnonzero(axis.rejects(values, precision))):
+    if len(wrong := np.flatnonzero(axis.refuses(values, precision))):
         raise ValueError(
             f"row {column.index[wrong[0]]}: {column.name} is {column.iloc[wrong[0]]}, "
             f"not {axis.requirement()}"

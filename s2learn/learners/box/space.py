@@ -78,6 +78,11 @@ class Box(Points):
             raise ValueError(
                 "every axis has low == high, or one value left, so there is nothing to search"
             )
+        for place in cube.shares[cube.mixture.stuck()] if cube.mixture else ():
+            raise ValueError(
+                f"the share {self.names[place]} could never change, since the others' steps cannot "
+                "make up for it; leave one share without a step, as the balance"
+            )
         if self.allowed is absent_function:
             ends = zip(axes.items(), window or map(tuple, axes.values()), strict=True)
             return Cube({name: Axis.of(axis.within(*pair)) for (name, axis), pair in ends})
@@ -123,7 +128,7 @@ class Box(Points):
             )
         for name, axis in self.axes.items():
             if not axis.may_become(axes[name]):
-                raise ValueError(f"{name} must stay the same kind of axis as {axis!r}")
+                raise ValueError(f"{name} must stay the same kind of axis: {axis.describe()}")
         earlier = self.earlier if self.axes in self.earlier else [*self.earlier, self.axes]
         return Box(
             self._as_bounds({name: axes[name] for name in self.names}),

@@ -47,6 +47,7 @@ def spaces(draw):
             Choice("A", "B", "C"),
             Choice(1, 2, 8),
             stats.norm(1, 2),
+            stats.beta(0.5, 2),
         ]
     )
     bounds = {f"x{i}": axis for i, axis in enumerate(draw(st.lists(ordinary, max_size=3)))}
@@ -87,7 +88,7 @@ def test_no_ask_breaks_a_step_a_sum_or_a_limit(space, method, goal):
     try:
         learner = learner_of(bounds, allowed=limit, method=method, goal=goal)
     except ValueError as error:
-        assume(not str(error).startswith(("no point is allowed", "every axis has")))
+        assume(not str(error).startswith(("no point is allowed", "every axis has", "the share s")))
         raise
     name = learner.ask(0).select_dtypes("number").columns[-1]
     first = learner.ask(8)
@@ -290,6 +291,10 @@ def test_a_function_must_be_passed_again_to_ask():
         ({"a": Share(0, 60), "b": Share()}, "total=100"),
         (dict.fromkeys("abc", Share(step=0.3)), "steps of the shares a, b, c do not fit"),
         ({"a": Share(0, 0.52, step=0.05), "b": Share()}, "step of a does not fit"),
+        (
+            {"a": Share(step=0.1), "b": Share(step=0.1), "t": Share(0, 0.02, step=0.01)},
+            "t could never",
+        ),
         ({"pH": Step(3, 9, 0.7)}, "step of pH does not fit"),
         ({"pH": Step(3, 9, 0)}, "step of pH must be in"),
         ({"pH": Step(3, 9, 1e-12)}, "leave the step out"),
@@ -347,3 +352,15 @@ def test_the_papers_lattice_says_what_it_cannot_serve(options):
         stepped.ask(at={"x": 0})
     asked = stepped.run(lambda p: p["x"] > 0.15, 50).history_[["x", "y"]].to_numpy().tolist()
     assert sorted(map(tuple, asked)) == list(product([0, 0.1, 0.2, 0.3], [1, 1.5, 2]))
+
+
+@both_methods
+def test_a_weighed_mixture_answers_the_step_that_it_was_meant_for(method):
+    learner = learner_of(dict.fromkeys("abc", Share(step=20, total=100)), method=method)
+    random, asked = np.random.default_rng(0), []
+    while len(sheet := learner.ask_table(4)):
+        asked += sheet[list("abc")].to_numpy().tolist()
+        sheet[list("abc")] += random.uniform(0, 0.5, (len(sheet), 3)).round(1)
+        learner.tell_table(sheet.assign(label=sheet["a"] > 30))
+        assert len(asked) <= 21
+    assert len(np.unique(asked, axis=0)) == 21

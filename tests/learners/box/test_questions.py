@@ -159,3 +159,20 @@ def test_the_balanced_goal_favours_a_small_class_in_predictions(method):
         np.testing.assert_array_equal(predicted, learner.predict_proba(points).argmax(axis=1))
         scores.append(balanced_accuracy_score(np.hypot(*(points - 0.5).T) < 0.15, predicted))
     assert scores[1] > scores[0]
+
+
+@pytest.mark.parametrize(
+    "gap", [stats.uniform(9, 2), stats.beta(0.5, 3, 9, 2)], ids=["even", "beta"]
+)
+def test_an_input_with_bounds_is_learnt_to_its_ends(gap):
+    learner = learner_of({"F": stats.norm(10, 2), "d": gap}).run(lambda p: p["F"] > p["d"] + 4, 80)
+    for end in (9, 11):
+        assert learner.crossings("F", {"d": end})["F"].item() == pytest.approx(end + 4, abs=0.3)
+    truth = gap.expect(lambda d: stats.norm(10, 2).sf(d + 4))
+    assert learner.volumes()["share"][True] == pytest.approx(truth, rel=0.02)
+
+
+def test_a_trace_can_matter():
+    bounds = dict.fromkeys("ABC", Share(total=100)) | {"t": Share(0, 0.5, step=0.05, total=100)}
+    importances = learner_of(bounds).run(lambda p: p["C"] + 25 * p["t"] > 30, 80).importances_
+    assert importances["C"] > importances["t"] > 0.1 > importances[["A", "B"]].sum()

@@ -39,6 +39,17 @@ struct Domain {
     return x;
   }
 
+  // Whether this is a grid, and an answer at `told` is within half a step of its point x.
+  [[nodiscard]] bool stands_for(const Point& told, const Point& x) const {
+    double sum = 0;
+    for (int axis = 0; axis < dimension; ++axis) {
+      if (steps[axis] == 0) return false;
+      const double gap = (told[axis] - x[axis]) * static_cast<double>(steps[axis]);
+      sum += gap * gap;
+    }
+    return sum < 0.25;
+  }
+
   // The first continuous axis, or −1.
   [[nodiscard]] int continuous_axis() const {
     const auto axis = std::find(steps.begin(), steps.begin() + dimension, 0) - steps.begin();

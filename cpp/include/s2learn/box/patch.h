@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "s2learn/box/domain.h"
 #include "s2learn/box/pair_classifier.h"
 #include "s2learn/box/point.h"
 #include "s2learn/common/archive.h"
@@ -51,8 +52,9 @@ class Patch {
   [[nodiscard]] bool has_boundary() const { return classes_.size() > 1; }
   [[nodiscard]] bool noisy() const;
 
-  // Whether it has an answer at x, and takes its answers to be exact.
-  [[nodiscard]] bool is_certain_of(const Point& x, int dimension) const;
+  // Whether x is a point of a grid that has an answer, and the answers are taken to be exact. The
+  // fit itself is less sure there.
+  [[nodiscard]] bool is_certain_of(const Point& x, const Domain& domain) const;
 
   // Where the classifier of two classes is in classifiers(). It is positive for the later class.
   [[nodiscard]] static int pair_index(int a, int b) {
