@@ -10,7 +10,8 @@ import pandas as pd
 
 from s2learn._types import Array, Ints
 
-Label: TypeAlias = bool | int | str
+# An answer as it is stored. With a threshold it is a number, or a tuple with one for each output.
+Label: TypeAlias = bool | int | str | float | tuple[float | None, ...]
 Column: TypeAlias = list[Any] | Array  # of labels as the user gave them, not yet checked
 
 NO_ANSWER = -1
@@ -32,11 +33,12 @@ def as_label(value: Any) -> Label | None:
     if pd.isna(value) is True:
         return None
     if not isinstance(value, Real):
-        raise TypeError(f"a label is a boolean, an integer or a string, not {value!r:.80}")
+        advice = "; for several outputs, give a threshold" * isinstance(value, Mapping)
+        raise TypeError(f"a label is a boolean, an integer or a string, not {value!r:.80}{advice}")
     if not float(value).is_integer():
         raise ValueError(
             f"the label {value!r} is a continuous value; "
-            "turn it into a class first, such as value > threshold"
+            "turn it into a class or, in a box, give the learner a threshold"
         )
     return int(value)  # type: ignore[call-overload,no-any-return]
 
@@ -78,6 +80,8 @@ def checked_classes(classes: Any) -> list[Label]:
 class Classes:
     """The classes seen so far. A class's code is its place in the order first seen."""
 
+    columns: tuple[str, ...] = ("label",)  # in which a table gives the answers
+
     def __init__(self) -> None:
         self.labels: list[Label] = []
         self._codes: dict[Label | None, int] = {None: NO_ANSWER}
@@ -92,6 +96,22 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def rows(self, y: Any) -> Any:
+        """The user's answers for several items, in a form that has one entry for each."""
+        return y
+
+    def as_given(self, labels: list[Any]) -> pd.DataFrame:
+        """Answers, checked or not, as the columns of a table."""
+        return pd.DataFrame({self.columns[0]: pd.Series(np.fromiter(labels, object), dtype=object)})
+
+    def restored(self, stored: list[Any]) -> list[Label | None]:
+        """Answers from a journal, which anyone may have edited."""
+        return list(map(as_label, stored))
+
+    def classes_of(self, labels: list[Label | None]) -> list[Label | None]:
+        """The class that each stored answer gives."""
+        return labels
 
     def encode(self, values: Column) -> tuple[Ints, "Classes"]:
         """Return the codes of `values` and the classes that cover them. `self` never changes."""

@@ -42,6 +42,8 @@ def test_links_lead_somewhere(page):
         ("label_digits.py", ["label_digits.png"]),
         ("stability_map.py --budget 30", ["stability_map.db", "stability_map.png"]),
         ("ternary_diagram.py", ["ternary_diagram.png"]),
+        ("failure_probability.py", ["failure_probability.png"]),
+        ("perceptual_threshold.py", ["perceptual_threshold.png"]),
         ("stream_nodes.py", ["stream_nodes.png"]),
     ],
 )

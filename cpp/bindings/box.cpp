@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <optional>
 
 #include "bindings.h"
 #include "box_region.h"
@@ -16,7 +17,7 @@ namespace {
 constexpr Label kMaxClasses = 1 << 16;
 
 BoxModel make_model(const Array<std::int64_t>& steps, double noise, const Array<bool>& options,
-                    const Array<bool>& skew, const py::object& probes) {
+                    const Array<bool>& skew, const py::object& probes, double level) {
   require(steps.ndim() == 1 && steps.size() >= 1 && steps.size() <= kMaxDimension, "bad dimension");
   require(options.size() == steps.size() && skew.size() == steps.size(), "bad kinds of axis");
   Domain domain{static_cast<int>(steps.size())};
@@ -26,17 +27,27 @@ BoxModel make_model(const Array<std::int64_t>& steps, double noise, const Array<
     domain.skew[axis] = view(skew)[axis];
     require(domain.steps[axis] >= (domain.options[axis] ? 1 : 0), "bad steps");
   }
-  return {domain, noise, {}, probes.is_none() ? std::vector<Place>{} : to_places(probes, domain)};
+  return {domain,
+          noise,
+          {},
+          probes.is_none() ? std::vector<Place>{} : to_places(probes, domain),
+          std::isnan(level) ? std::nullopt : std::optional(level)};
 }
 
 // Labels arrive as doubles, since a cast to integers would wrap a huge one into a valid one.
-void tell(BoxModel& self, const Array<double>& points, const Array<double>& labels) {
+void tell(BoxModel& self, const Array<double>& points, const Array<double>& labels,
+          const Array<double>& margins) {
   const Rows rows(points, self.domain());
   require(labels.ndim() == 1 && labels.size() == rows.size(), "there must be one label a point");
+  require(margins.ndim() == 2 && margins.shape(0) == rows.size(),
+          "there must be a row of margins a point");
+  const py::ssize_t limits = margins.shape(1);
   std::vector<Answer> answers;
   for (const double label : view(labels)) {
     require(label >= kNoAnswer && label < kMaxClasses && label == std::floor(label), "bad label");
-    answers.push_back({rows[std::ssize(answers)], static_cast<Label>(label)});
+    const auto own = view(margins).subspan(answers.size() * limits, limits);
+    answers.push_back(
+        {rows[std::ssize(answers)], static_cast<Label>(label), {own.begin(), own.end()}});
   }
   without_gil([&] { self.tell(answers); });
 }
@@ -51,29 +62,35 @@ auto predict(const BoxModel& self, const Array<double>& points) {
 }
 
 template <class Write>
-auto by_class(const BoxModel& self, const Array<double>& points, const Write& write) {
+auto table(const BoxModel& self, const Array<double>& points, py::ssize_t columns,
+           const Write& write) {
   const Rows rows(points, self.domain());
-  const py::ssize_t classes = self.class_count();
-  Array<double> result({rows.size(), classes});
+  Array<double> result({rows.size(), columns});
   double* out = result.mutable_data();
   without_gil([&] {
     for (py::ssize_t row = 0; row < rows.size(); ++row) {
-      write(rows[row], std::span(out + (row * classes), classes));
+      write(rows[row], std::span(out + (row * columns), columns));
     }
   });
   return result;
 }
 
 auto chances(const BoxModel& self, const Array<double>& points, const Array<double>& weights) {
-  return by_class(self, points, [&, given = view(weights)](const Point& x, std::span<double> out) {
-    self.write_chances(x, out, given);
-  });
+  return table(self, points, self.class_count(),
+               [&, given = view(weights)](const Point& x, std::span<double> out) {
+                 self.write_chances(x, out, given);
+               });
 }
 
 auto fitted_chances(const BoxModel& self, const Array<double>& points) {
-  return by_class(self, points, [&](const Point& x, std::span<double> out) {
-    self.write_fitted_chances(x, out);
-  });
+  return table(self, points, self.class_count(),
+               [&](const Point& x, std::span<double> out) { self.write_fitted_chances(x, out); });
+}
+
+template <void (BoxModel::*Write)(const Point&, std::span<double>) const>
+auto by_limit(const BoxModel& self, const Array<double>& points) {
+  return table(self, points, static_cast<py::ssize_t>(self.limit_count()),
+               [&](const Point& x, std::span<double> out) { (self.*Write)(x, out); });
 }
 
 auto second_opinions(const BoxModel& self) {
@@ -139,6 +156,8 @@ void bind_box(py::module_& module) {
       .def("predict", predict)
       .def("chances", chances)
       .def("fitted_chances", fitted_chances)
+      .def("margins", by_limit<&BoxModel::write_margins>)
+      .def("limit_chances", by_limit<&BoxModel::write_limit_chances>)
       .def("class_shares", [](const BoxModel& self) { return to_array(self.class_shares()); })
       .def("volume_draws", volume_draws)
       .def("expected_error", expected_error)

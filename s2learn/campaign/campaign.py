@@ -10,6 +10,7 @@ import numpy as np
 
 from s2learn._labels import Classes, Column, Label
 from s2learn._locked import Locked
+from s2learn._readings import classes_for
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.events import (
     UNASKED,
@@ -278,7 +279,7 @@ class Campaign(Locked):
         """Labels in plain form, if they can go with the standing ones or, if `afresh`, alone."""
         if (allowed := self.state.settings["classes"]) is not None:
             return Classes.only(allowed).plain(labels)
-        return (Classes() if afresh else self.state.classes).plain(labels)
+        return (classes_for(self.state.settings) if afresh else self.state.classes).plain(labels)
 
     def answers(
         self,

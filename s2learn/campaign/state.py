@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from s2learn._labels import NO_ANSWER, Classes, Label
+from s2learn._readings import classes_for
 from s2learn._types import Array, Ints
 from s2learn.campaign.events import (
     Answered,
@@ -63,7 +64,7 @@ class State:
         elif isinstance(event, Released):
             return self._end(event.asks)
         elif isinstance(event, Withdrawn):
-            self._coded, self._classes = 0, Classes()
+            self._coded, self._classes = 0, classes_for(self.settings)
             self.withdrawn.update(event.answers)
         elif isinstance(event, Audited):
             self.predicted.update(zip(event.asks, event.labels, strict=True))
@@ -74,6 +75,8 @@ class State:
                 self.notes[answer] = self.notes.get(answer, {}) | notes
         else:
             self.settings |= event.settings
+            if not self.told_count:
+                self._classes = classes_for(self.settings)
         return []
 
     def _end(self, asks: Iterable[int]) -> list[int]:
@@ -127,6 +130,12 @@ class State:
         """The items and codes of the standing answers that gave a class."""
         real = self.codes != NO_ANSWER
         return self.items[real], self.codes[real]
+
+    def latest_labels(self, count: int) -> list[Label | None]:
+        """Those of the last `count` answers that stand."""
+        if self.withdrawn:
+            return self.labels_of(self.ids[len(self) - count :].tolist())
+        return self.told_labels[self.told_count - count : self.told_count]
 
     def labels_of(self, answers: Iterable[int]) -> list[Label | None]:
         return [self.told_labels[answer - 1] for answer in answers]

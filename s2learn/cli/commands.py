@@ -14,7 +14,8 @@ import pandas as pd
 import s2learn
 from s2learn import Axis, GraphActiveClassifier, JournalError, LatticeActiveClassifier
 from s2learn.cli import inputs, outputs
-from s2learn.cli.program import Program, RunawayClasses
+from s2learn.cli.program import Program
+from s2learn.cli.replies import RunawayClasses, reader_for
 from s2learn.graphs.read import FORMATS
 from s2learn.io.features import read_features
 
@@ -70,6 +71,14 @@ def main() -> None:
 @journal_argument
 @axis_option
 @click.option("--allowed", metavar="TEXT", help="Where it may ask, such as 'flow * time <= 40'.")
+@click.option(
+    "--threshold",
+    multiple=True,
+    metavar="NUMBER|NAME=LOW:HIGH",
+    help="Answers are numbers, and the class is whether one is above this. Or give the limits of "
+    "each output, as in --threshold stress=:160 --threshold life=1e4:",
+)
+@click.option("--level", type=float, help="Answers are yes or no by chance; find where it is this.")
 @click.option("--graph", type=FILE, help="An edge list, or a graph in any --format.")
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by the file's ending]")
 @click.option("--source", metavar="COLUMN", help="One end of an edge: a name, or a place from 0.")
@@ -97,8 +106,8 @@ def new(journal: Path, **given: Any) -> None:
     """Start a campaign on a box of parameters, a graph, or a table of features."""
     if sum(bool(given[name]) for name in ("axes", "graph", "features")) != 1:
         raise click.UsageError("give one of --axis, --graph or --features")
-    for name in ("resolution", "allowed"):
-        if given[name] is not None and not given["axes"]:
+    for name in ("resolution", "allowed", "threshold", "level"):
+        if given[name] not in (None, ()) and not given["axes"]:
             raise click.UsageError(f"--{name} goes with --axis")
     if not given["graph"] and any(given[name] for name in ("format", "source", "target")):
         raise click.UsageError("--format, --source and --target go with --graph")
@@ -111,6 +120,10 @@ def new(journal: Path, **given: Any) -> None:
     learner: LatticeActiveClassifier | GraphActiveClassifier
     if given["axes"]:
         bounds = inputs.parse_axes(given["axes"])
+        options |= {
+            "threshold": inputs.parse_threshold(given["threshold"]),
+            "level": given["level"],
+        }
         learner = LatticeActiveClassifier(
             bounds,
             allowed=given["allowed"],
@@ -277,7 +290,7 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
         chances = learner.predict_proba(X).max(axis=1).round(4)
         # Not "label", so that predictions cannot be told as answers by mistake.
         results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
-        table = pd.concat([table, results], axis=1)
+        table = pd.concat([table, results, outputs.modelled_values(learner, X)], axis=1)
     if output is None:
         outputs.show(table)
     else:
@@ -346,17 +359,11 @@ def run(
     """Call your program for each point or node: s2learn run JOURNAL -b 100 -- PROGRAM {NAME}…
 
     Each {NAME} is replaced by that axis's value, and {node} by the node. Without any, the values
-    are added at the end. The last line that the program prints is the label. No shell is used.
+    are added at the end. The last line that the program prints is the label or, with a threshold,
+    the number, or NAME=NUMBER for each output. No shell is used.
     """
     with s2learn.load(journal) as learner, ThreadPoolExecutor(jobs) as pool:
-        listed = learner.get_params()["classes"]
-        oracle = Program(
-            command,
-            _item_columns(learner),
-            listed or learner.classes_.tolist(),
-            timeout,
-            classes_are_listed=bool(listed),
-        )
+        oracle = Program(command, _item_columns(learner), reader_for(learner), timeout)
         try:
             learner.run(oracle, executor=pool, batch_size=jobs, **options)
         except BaseException as error:
@@ -419,6 +426,9 @@ def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
         return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
     axes = [f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items()]
     text = ("; " if any("," in axis for axis in axes) else ", ").join(axes)
+    for name in ("threshold", "level"):
+        if (value := learner.get_params()[name]) is not None:
+            text += f"; {name} {value}"
     if (allowed := learner.get_params()["allowed"]) is None:
         return text
     return f"{text}; where {allowed if isinstance(allowed, str) else 'a function allows'}"

@@ -39,6 +39,28 @@ def parse_held(texts: tuple[str, ...], learner: Any) -> dict[str, Any]:
     return held
 
 
+def parse_threshold(texts: tuple[str, ...]) -> Any:
+    """One number, or `NAME=LOW:HIGH` for each output, with either end left out."""
+    if len(texts) == 1 and is_number(texts[0].strip()):
+        return number(texts[0].strip())
+    limits = {}
+    for text in texts:
+        name, _, written = text.rpartition("=")
+        ends = [end.strip() for end in written.split(":")]
+        if (
+            not name
+            or name.strip() in limits
+            or len(ends) != 2
+            or not all(map(is_number, filter(None, ends)))
+        ):
+            raise ValueError(
+                f"--threshold is one number or, for each output, NAME=LOW:HIGH, NAME=LOW: or "
+                f"NAME=:HIGH; not {text!r}"
+            )
+        limits[name.strip()] = tuple(number(end) if end else None for end in ends)
+    return limits or None
+
+
 def _named(texts: tuple[str, ...]) -> dict[str, str]:
     values = {}
     for text in texts:

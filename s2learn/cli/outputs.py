@@ -24,8 +24,24 @@ def show(table: Any) -> None:
 
 
 def with_skips(answers: Any) -> Any:
+    if "label" not in answers:
+        return answers.astype(object).where(answers.notna(), SKIP)
     labels = answers["label"]
     return answers.assign(label=labels.astype(object).where(labels.notna(), SKIP))
+
+
+def modelled_values(learner: Any, X: Any) -> pd.DataFrame:
+    """Further columns for predictions, under names that cannot be told as answers."""
+    params = learner.get_params()
+    if params.get("level") is not None:
+        return pd.DataFrame({"chance of yes": learner.predict_value(X).round(4)})
+    if params.get("threshold") is None:
+        return pd.DataFrame()
+    if not isinstance(values := learner.predict_value(X), pd.DataFrame):
+        return pd.DataFrame({"predicted value": values})
+    failing = learner.predict_limits(X) < 0.5
+    fails = [", ".join(failing.columns[row]) for row in failing.to_numpy()]
+    return values.add_prefix("predicted ").assign(fails=fails)
 
 
 def write_predictions(table: Any, output: Path) -> None:

@@ -14,48 +14,28 @@ from typing import Any
 
 import click
 
-from s2learn._labels import Label
 from s2learn._processes import kill_program
-from s2learn.io.cells import LabelReader
+from s2learn.cli.replies import Reader
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 PLAIN_ARGUMENT = re.compile(r"[\w\-+./\\:=,@{}]*")  # unlike a script, whose braces are its own
-PATIENCE = 20  # calls that each give a new class, at the start of a run
-
-
-class RunawayClasses(BaseException):
-    """Stops the run. It is no failure of one call, so `--on-error skip` must not catch it."""
 
 
 class Program:
     """Runs a command for a point or node, with no shell. Its last line of output is the label."""
 
     def __init__(
-        self,
-        command: tuple[str, ...],
-        names: list[str],
-        classes: list[Label],
-        timeout: float | None,
-        *,
-        classes_are_listed: bool,
+        self, command: tuple[str, ...], names: list[str], reader: Reader, timeout: float | None
     ) -> None:
         if shutil.which(command[0]) is None:
             raise ValueError(f"the program {command[0]!r} was not found, or may not be run")
         self._program, self._arguments = command[0], _with_placeholders(command[1:], names)
         self._names = names
         self._timeout = timeout
-        self._seen = set(classes)
-        self._read_label = LabelReader(classes)
-        self._lock = threading.Lock()
-        self._novel: list[Label] | None = None if classes_are_listed else []  # until one repeats
+        self._reader = reader
 
-    def __call__(self, item: Any) -> Label | None:
-        if (novel := self._novel) is not None and len(novel) >= PATIENCE:
-            raise RunawayClasses(
-                f"{self._program}'s first {PATIENCE} calls each gave a new class, such as "
-                f"{novel[0]!r} and {novel[1]!r}; the label must be the last line that it prints. "
-                "They are recorded, so forget them or, if they really are classes, run again"
-            )
+    def __call__(self, item: Any) -> Any:
+        self._reader.check_progress(self._program)
         if isinstance(item, Mapping):
             row = list(item.values())
         else:
@@ -74,23 +54,13 @@ class Program:
         if not line:
             raise RuntimeError(f"{self._program} printed no label at {where}")
         try:
-            return self._label(line.decode("utf-8-sig"))
+            return self._reader(line.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise RuntimeError(
                 f"{self._program} at {where}: the label {line!r} is not UTF-8 text"
             ) from None
         except ValueError as error:
             raise RuntimeError(f"{self._program} at {where}: {error}") from None
-
-    def _label(self, text: str) -> Label | None:
-        with self._lock:
-            label = self._read_label(text)
-            if label in self._seen:
-                self._novel = None
-            elif label is not None and self._novel is not None:
-                self._seen.add(label)
-                self._novel.append(label)
-            return label
 
     def _execute(self, words: list[str]) -> tuple[int | None, bytes, bytes]:
         """The exit status, or None if it timed out, and the last lines of output and of errors."""

@@ -1,5 +1,6 @@
 """What the text in a cell, or a program's output, means as a label."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -68,6 +69,20 @@ def listed_classes(texts: list[str]) -> list[Label]:
     return [*(values if len(values) == len(texts) else texts)]
 
 
+def trial_in(text: str) -> Label | None:
+    """The yes or no that a text stands for, None for `skip`, or else the text."""
+    value = _value(text)
+    return None if folded(text) == SKIP else text if value is None else value
+
+
+def unmeasured(text: str) -> float | None:
+    """What stands in a cell in place of a number: ±inf for a side alone, or NaN for no answer."""
+    word = folded(unescaped(text)).replace("−", "-").replace("∞", "inf")
+    if word == SKIP or re.fullmatch(r"[-+]?nan", word):
+        return math.nan
+    return float(word) if re.fullmatch(r"[-+]?inf(inity)?", word) else None
+
+
 def one_slip_apart(first: Label, second: Label) -> bool:
     """Whether two words differ by one letter that is added, changed or swapped with the next."""
     if not (isinstance(first, str) and isinstance(second, str)):
@@ -90,7 +105,7 @@ def _check_could_be_a_class(text: str) -> None:
     if measured and _value(text) is None and re.search(r"[.,]|e[-+]", measured["number"].lower()):
         raise ValueError(
             f"the label {text} is a continuous value, not a class; "
-            "turn it into one, or list it in classes"
+            "turn it into one, list it in classes or, in a box, use a threshold"
         )
     if DATE_OR_TIME.fullmatch(text):
         raise ValueError(f"the label {text} is a date or a time; {advice}")

@@ -41,7 +41,7 @@ def audit_of(state: State) -> Audit:
     wrong = [
         label != state.predicted[ask]
         for answer, (ask, label) in enumerate(
-            zip(state.told_asks, state.told_labels, strict=False), 1
+            zip(state.told_asks, state.classes.classes_of(state.told_labels), strict=False), 1
         )
         if ask in state.predicted and label is not None and answer not in state.withdrawn
     ]

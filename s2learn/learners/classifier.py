@@ -12,6 +12,7 @@ import pandas as pd
 
 from s2learn._checks import draw_seed, number_in, one_of, whole_number
 from s2learn._labels import NO_ANSWER, Column, checked_classes
+from s2learn._readings import Threshold
 from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.journal.file import Journal
@@ -21,10 +22,9 @@ from s2learn.campaign.parts import Method, Space
 from s2learn.campaign.run.calls import Oracle
 from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
 from s2learn.campaign.run.parallel import ParallelRun
-from s2learn.io.cells import SKIP
 from s2learn.io.files import naming
 from s2learn.io.tables import read_with_header, to_bytes
-from s2learn.io.workbook import Choices
+from s2learn.learners.answer_cells import choices_for
 from s2learn.learners.audit import Audit, audit_of
 from s2learn.learners.estimator import Estimator
 from s2learn.learners.notes import with_notes
@@ -149,7 +149,8 @@ class ActiveClassifier(Estimator):
         """Record answers, in any order, asked for or not: all of them or, on bad input, none.
 
         A label is a boolean, an integer or a string. `None` or NaN means that no answer is to be
-        had: it counts towards the budget, but is never a class and is not asked again.
+        had: it counts towards the budget, but is never a class and is not asked again. With a
+        `threshold`, `y` is the numbers: for several outputs, a DataFrame or a dict for each point.
         """
         self._campaign.tell(*self._labelled_items(X, y))
         return self
@@ -253,6 +254,7 @@ class ActiveClassifier(Estimator):
     def ask_table(self, n: int | None = 1, *, audit: bool = False, at: Any = None) -> pd.DataFrame:
         """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
 
+        With a `threshold`, `label` gives way to `value`, or to a column for each output.
         With `n=None` it asks nothing, and gives everything that is already pending.
         """
         campaign = self._campaign
@@ -286,10 +288,8 @@ class ActiveClassifier(Estimator):
         sheet = self.ask_table(n if n is None else whole_number(n, "n", 1), audit=audit, at=at)
         try:
             if len(sheet) or n is None:
-                closed = self._campaign.state.settings["classes"] is not None
-                choices = Choices("label", [*sorted(self._campaign.known_labels()), SKIP], closed)
                 with naming(path):
-                    content = to_bytes(sheet, path, choices)
+                    content = to_bytes(sheet, path, choices_for(self._campaign))
                 with path.open("xb") as file:
                     file.write(content)
         except BaseException:
@@ -300,10 +300,9 @@ class ActiveClassifier(Estimator):
     def tell_file(self, path: FilePath) -> Receipt:
         """`tell_table` for a CSV or .xlsx file."""
         names = self._space.columns(self._space.no_items())
+        answers = list(self._campaign.state.classes.columns)
         with naming(Path(path)):
-            return self.tell_table(
-                read_with_header(Path(path), ["label"], ["id", *names]).to_frame()
-            )
+            return self.tell_table(read_with_header(Path(path), answers, ["id", *names]).to_frame())
 
     def read_file(self, path: FilePath) -> Any:
         """The points or nodes that a CSV or .xlsx file lists, in the form that `ask` returns."""
@@ -367,7 +366,7 @@ class ActiveClassifier(Estimator):
 
     @property
     def history_(self) -> pd.DataFrame:
-        """One row an answer, in order: the coordinates or `node`, `label`, and any notes."""
+        """One row an answer, in order: the coordinates or `node`, any values, `label` and notes."""
         with self._campaign.lock:
             state = self._campaign.state
             return self._answer_table(state.ids, state.classes.decode(state.codes))
@@ -378,12 +377,14 @@ class ActiveClassifier(Estimator):
         with self._campaign.lock:
             state = self._campaign.state
             answers = sorted(state.withdrawn)
-            labels = np.array(state.labels_of(answers), dtype=object)
+            labels = np.array(state.classes.classes_of(state.labels_of(answers)), dtype=object)
             return self._answer_table(np.array(answers, dtype=np.intp), labels)
 
     def _answer_table(self, answers: Ints, labels: Array) -> pd.DataFrame:
         state = self._campaign.state
         table = pd.DataFrame(self._space.columns(state.told_items[answers - 1]))
+        if isinstance(classes := state.classes, Threshold):
+            table[list(classes.columns)] = classes.numbers(state.labels_of(answers.tolist()))
         table["label"] = pd.Series(labels, dtype=labels.dtype)
         if not state.notes:
             return table
@@ -419,7 +420,7 @@ class ActiveClassifier(Estimator):
             return self._campaign.model.cut_edges()
 
     def _labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
-        items, labels = self._space.labelled_items(X, y)
+        items, labels = self._space.labelled_items(X, self._campaign.state.classes.rows(y))
         if len(items) != len(labels):
             raise ValueError(f"lengths differ: X has {len(items)} and y has {len(labels)}")
         return items, labels

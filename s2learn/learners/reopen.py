@@ -37,7 +37,7 @@ def load(path: FilePath, *, allowed: Any = None) -> LatticeActiveClassifier | Gr
             learner = LatticeActiveClassifier(
                 axes if settings["named"] else list(axes.values()),
                 allowed=(allowed or absent_function) if limit == FUNCTION else limit,
-                resolution=settings["resolution"],
+                **{name: settings[name] for name in ("resolution", "threshold", "level")},
                 **options,
             )
     if allowed is not None and allowed != limit and not (callable(allowed) and limit == FUNCTION):

@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from s2learn._labels import Label
+from s2learn._readings import TwoSides
 from s2learn._types import Array, Floats
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.events import UNASKED, Event, Noted, Withdrawn
 from s2learn.campaign.matching import EarlierCalls, keys_of, originals_of
-from s2learn.io.cells import SKIP, LabelReader, one_slip_apart
+from s2learn.io.cells import SKIP, one_slip_apart
 from s2learn.io.numbers import is_number
 from s2learn.io.tables import Table, folded
+from s2learn.learners.answer_cells import filled_rows, read_answers
 from s2learn.learners.notes import differ, note_columns, notes_in
 
 MAX_COMPARED = 200  # new classes that are checked for slips, each against all the others
@@ -108,7 +110,11 @@ class Receipt:
 def blank_sheet(campaign: Campaign, asks: Iterable[int]) -> pd.DataFrame:
     ids = np.fromiter(asks, dtype=np.int64)
     columns = campaign.space.columns(campaign.state.asked_items(ids.tolist()))
-    return pd.DataFrame({"id": ids} | columns | {"label": np.full(len(ids), None)})
+    return pd.DataFrame(
+        {"id": ids}
+        | columns
+        | {name: np.full(len(ids), None) for name in campaign.state.classes.columns}
+    )
 
 
 class FilledSheet:
@@ -119,11 +125,11 @@ class FilledSheet:
         self._state = campaign.state
         table = Table.from_frame(frame)
         names = list(campaign.space.columns(campaign.space.no_items()))
-        _check_label_column(table)
-        filled = (table.column("label") != "").to_numpy()
+        answers = self._state.classes.columns
+        filled = filled_rows(table, answers)
         self._table = table = table.rows(filled)
         self._receipt = Receipt(blank=int(np.sum(~filled)))
-        further = note_columns(table, ["id", *names, "label"])
+        further = note_columns(table, ["id", *names, *answers, "label"])
         self._notes = notes_in(frame[filled], further, self._state.notes.values())
 
         self._asks = self._read_ids(names)
@@ -134,7 +140,7 @@ class FilledSheet:
         self._items = np.empty((len(asked), *items.shape[1:]), dtype=items.dtype)
         self._moved = np.zeros(len(asked), dtype=bool)
         if asked.any():
-            _check_not_foreign(table, columns.required, further)
+            _check_not_foreign(table, columns.required, further, answers[0])
             columns.check(table.rows(asked), items)
             self._items[asked] = columns.as_made(table.rows(asked), items)
             self._moved[asked] = _differ(self._items[asked], items)
@@ -144,7 +150,7 @@ class FilledSheet:
             self._items[self._own], precision = columns.read(table.rows(~asked))
             # Without an id column an ask can only be known by its digits. A cleared id disowns it.
             self._precision = precision if table.column("id") is None else None
-        self._labels = self._read_labels()
+        self._labels = read_answers(table, campaign)
 
     def _fault(self, row: int, cause: str) -> ValueError:
         return ValueError(f"row {self._table.cells.index[row]}: {cause}")
@@ -198,16 +204,6 @@ class FilledSheet:
                         "copy of the sheet; to go back, forget that answer first",
                     )
 
-    def _read_labels(self) -> list[Label | None]:
-        texts, labels = self._table.column("label"), {}
-        reader = LabelReader(self._campaign.known_labels(), texts)
-        for text in texts.value_counts().index:  # a new class takes its commonest spelling
-            try:
-                [labels[text]] = self._campaign.checked([reader(text)])
-            except ValueError as error:
-                raise self._fault(int(np.argmax(texts == text)), str(error)) from None
-        return [labels[text] for text in texts]
-
     def tell(self) -> Receipt:
         campaign, state, receipt = self._campaign, self._state, self._receipt
         first_rows = self._first_row_of_each_id()
@@ -228,7 +224,8 @@ class FilledSheet:
         campaign.commit(*events)
         receipt.added, receipt.known = len(fresh) - len(replaced), len(known)
         receipt.moved = sum(bool(self._moved[row]) for row in fresh if row not in replaced)
-        receipt.new_classes = [label for label in state.classes.labels if label not in before]
+        if not isinstance(state.classes, TwoSides):
+            receipt.new_classes = [label for label in state.classes.labels if label not in before]
         if receipt.new_classes and state.settings["classes"] is None:
             receipt.lookalikes = _lookalikes(before, receipt.new_classes, labels)
         return receipt
@@ -338,28 +335,11 @@ def _shown(label: Label | None) -> str:
     return SKIP if label is None else repr(label)
 
 
-def _check_label_column(table: Table) -> None:
-    names = [folded(name) for name in table.cells.columns]
-    if "label" not in names:
-        raise ValueError("there is no column named 'label'")
-    if names.count("label") > 1:
-        raise ValueError("there are several columns named 'label'")
-    place = names.index("label")
-    if names[place + 1 : place + 2] == [""]:
-        labels, beside = table.cells.iloc[:, place], table.cells.iloc[:, place + 1]
-        split_number = labels.str.isdigit() & (beside != "") & (table.separator == ",")
-        if (stray := (beside != "") & (labels == "").all() | split_number).any():
-            raise ValueError(
-                f"row {stray.idxmax()}: {beside[stray].iloc[0]!r} is beside the label column; "
-                "if it is a note, give its column a name"
-            )
-
-
-def _check_not_foreign(table: Table, required: list[str], further: list[int]) -> None:
+def _check_not_foreign(table: Table, required: list[str], further: list[int], answer: str) -> None:
     """Every campaign numbers its asks from 1, so only a sheet's other columns say whose it is."""
     missing = [name for name in required if table.column(name) is None]
     names = [folded(name) for name in table.cells.columns]
-    start, end = sorted([names.index("id"), names.index("label")])
+    start, end = sorted([names.index("id"), names.index(folded(answer))])
     for place in further if missing else ():
         cells = table.cells.iloc[:, place]
         numeric = cells.map(is_number).all()

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from scipy.ndimage import gaussian_filter
 
 from s2learn import LatticeActiveClassifier
+from s2learn._labels import label_column
+from s2learn._readings import Threshold
 from s2learn._types import Array, Floats, Ints
 from s2learn.plot import style
 from s2learn.plot.frame import draw_frame
@@ -133,6 +136,70 @@ def probability(
     return ax
 
 
+def values(
+    learner: LatticeActiveClassifier,
+    ax: Axes | None = None,
+    *,
+    output: str | None = None,
+    axes: Sequence[str | int] | None = None,
+    at: Mapping[Any, Any] | None = None,
+) -> Axes:
+    """Shade the modelled value of an `output`, by default the first, or the chance of a yes.
+
+    The boundary is drawn over it, and answers are dots. `axes` and `at` are as in `probability`.
+    """
+    view = View(learner, axes, at)
+    if not view.outputs:
+        raise TypeError("plot.values needs a learner with a threshold or a level")
+    if (output := output or view.outputs[0]) not in view.outputs:
+        raise ValueError(f"{output!r} is not one of the outputs {view.outputs}")
+    x, y, points = view.pixels(PIXELS)
+    codes, shown = view.classes(points).reshape(len(y), len(x)), view.values(PIXELS // 2, output)
+    ax = style.axes_or_new(ax, (7.2, 5.6) if len(view.shown) > 1 else (7, 2.4))
+    outline = draw_frame(ax, view)
+    if len(levels := _levels(shown[2], 12)) > 1:
+        norm = BoundaryNorm(levels, 256, extend="both")
+        pale = ListedColormap(colormaps["YlGnBu"](np.linspace(0, 0.7, 256)))  # the boundary shows
+        bands = ax.contourf(*shown, levels, cmap=pale, norm=norm, extend="both")
+        bands.set(clip_path=outline)
+        ax.figure.colorbar(bands, ax=ax, label=style.plain(output), shrink=0.8, format="%g")
+    places, near = view.project(view.told())
+    ax.plot(
+        *places[near].T,
+        "o",
+        color="white",
+        markeredgecolor=style.INK,
+        markersize=3,
+        markeredgewidth=0.5,
+    )
+    _hatch(ax, x, y, codes, outline)
+    _outline(ax, x, y, codes, outline, "estimated boundary", "solid")
+    return ax
+
+
+def draw_contours(ax: Axes, view: View, outline: Patch, output: str) -> None:
+    x, y, shown = view.values(PIXELS // 3, output)
+    if len(view.shown) > 1 and len(levels := _levels(shown, 7)):
+        lines = ax.contour(x, y, shown, levels, colors="0.5", linewidths=0.5, linestyles="solid")
+        lines.set(clip_path=outline)
+        if not view.is_triangle:  # where a label could fall outside
+            ax.clabel(lines, fmt="%g", fontsize="x-small")
+        ax.plot([], [], color="0.5", linewidth=0.5, label=style.plain(output))
+
+
+def _levels(shown: Array, count: int) -> Floats:
+    """Round values that part the picture about evenly, which suits any range of magnitudes."""
+    finite = np.ma.masked_invalid(shown).compressed()
+    if not len(finite):
+        return np.zeros(0)
+    cuts = np.unique(np.quantile(finite, np.arange(1, count + 1) / (count + 1)))
+    gaps = np.gradient(cuts) if len(cuts) > 1 else abs(cuts) + 1
+    digits = -np.floor(np.log10(gaps)).astype(int)
+    return np.unique(
+        [round(cut, digit) + 0.0 for cut, digit in zip(cuts.tolist(), digits.tolist(), strict=True)]
+    )
+
+
 def _new_panels(figure: Figure | None, view: View, count: int) -> list[Axes]:
     if figure is None:
         from matplotlib import pyplot
@@ -183,6 +250,8 @@ def _draw_panels(
                 [], [], "o", color="0.4", fillstyle="none", markersize=4, label="off this plane"
             )
         _outline(ax, x, y, codes, outline, "estimated boundary", "solid")
+        if len(view.outputs) == 1:
+            draw_contours(ax, view, outline, view.outputs[0])
         if truth is not None:
             draw_truth(ax, view, outline, truth, vectorized)
         if learner.resolution_ is not None:
@@ -207,6 +276,9 @@ def draw_truth(
     x, y, points = view.pixels(PIXELS // 2)
     codes = np.where(view.learner.allows(view.as_asked(points)), 0, FORBIDDEN)
     labels = call_on(truth, view.as_asked(points[codes == 0]), vectorized)
+    if view.learner.get_params()["threshold"] is not None:
+        answers = Threshold(view.learner.get_params()["threshold"])
+        labels = answers.encode(label_column(answers.rows(labels)))[0]
     codes[codes == 0] = pd.factorize(
         np.asarray(labels, dtype=object).ravel(), use_na_sentinel=False
     )[0]

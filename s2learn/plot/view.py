@@ -248,6 +248,26 @@ class View:
         codes[codes == 0] = class_indices(predicted, self.learner.classes_)
         return codes
 
+    @property
+    def outputs(self) -> list[str]:
+        """The names of what `predict_value` gives."""
+        threshold, level = map(self.learner.get_params().get, ("threshold", "level"))
+        if level is not None:
+            return ["chance of yes"]
+        return (
+            list(threshold)
+            if isinstance(threshold, Mapping)
+            else ["value"] * (threshold is not None)
+        )
+
+    def values(self, count: int, output: str) -> tuple[Floats, Floats, Array]:
+        """A mesh over the picture, and an output on it, which is masked where the classes are."""
+        x, y, points = self.pixels(count)
+        shown, wanted = np.full(len(points), np.nan), self.masks(points) == 0
+        found = self.learner.predict_value(self.as_asked(points[wanted]))
+        shown[wanted] = found[output] if isinstance(found, pd.DataFrame) else found
+        return x, y, np.ma.masked_invalid(shown.reshape(len(y), len(x)))
+
     def _scaled(self, points: Floats) -> Floats:
         columns = zip(self.bounds.values(), points.T, strict=True)
         return np.column_stack([a.to_unit(x) if a.ordered else x for a, x in columns if a.varies])

@@ -334,3 +334,35 @@ def test_every_kind_of_axis():
         assert "Saved" in command(f"plot run.db {options}")
     assert "did you mean 'pH'" in failure("new other.db --axis pH=3:9 --allowed 'pHH < 5'")
     assert "discrete" in failure("new other.db --axis n=poisson(3)")
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "columns"),
+    [
+        ("--threshold 0.5", "print(x + y - 0.5)", ["predicted value"]),
+        (
+            "--threshold s=:1 --threshold d=-0.3:",
+            "print(f's={x + y}, D = {x - y:e}')",
+            ["predicted s", "predicted d", "fails"],
+        ),
+        (
+            "--threshold s=:1",
+            "import json; print(json.dumps({'ss': 9, 's': x + y}))",
+            ["predicted s", "fails"],
+        ),
+        ("--level 0.6", "print('yes' if x + y < 1 else 'No')", ["chance of yes"]),
+    ],
+)
+def test_programs_that_print_numbers_or_trials(options, code, columns):
+    command(f"new run.db --axis x=0:1 --axis y=0:1 --seed 0 {options}")
+    command("run run.db -b 25", *program(f"x, y = map(float, a); {code}"))
+    table = pd.read_csv(io.StringIO(command("predict run.db --grid 4")))
+    assert list(table)[4:] == columns
+    assert table["prediction"].iloc[0] != table["prediction"].iloc[-1]
+    if "fails" in columns:
+        assert table["predicted s"].tolist() == pytest.approx(table["x"] + table["y"], abs=0.01)
+        assert table["fails"].iloc[-1] == "s"
+    assert "25 answers" in command("status run.db --history history.csv")
+    assert "0 added" in command("tell run.db history.csv")
+    command("plot run.db")
+    assert "unstable" in failure("run run.db -b 26", *program("print('unstable')"))

@@ -170,3 +170,18 @@ def test_surfaces_lie_on_the_boundary():
     assert legend(plot.surfaces(learner)) == ["False", "True"]
     with pytest.raises(ValueError, match="three axes"):
         plot.surfaces(learner, at={0: 0.5})
+
+
+def test_values_are_shaded_and_contoured():
+    learner = LatticeActiveClassifier(2, threshold=10, allowed="x1 < 0.9", random_state=0)
+    learner.run(lambda x: 10 ** (6 * x[0] - 2), 20)
+    ax = plot.lattice(learner, truth=lambda x: 10 ** (6 * x[0] - 2))
+    assert {"value", "true boundary"} <= set(legend(ax))
+    shaded = plot.values(learner)
+    assert (
+        sum(colour_at(shaded, 0.1, 0.5))
+        > sum(colour_at(shaded, 0.45, 0.5))
+        > sum(colour_at(shaded, 0.9, 0.5))
+    )
+    with pytest.raises(ValueError, match="not one of the outputs"):
+        plot.values(learner, output="stress")

@@ -48,6 +48,8 @@ void add_candidates(const LatentField& field, std::span<const Doubt* const> doub
   const Index size = std::ssize(doubts);
   for (Index i = size; i < before.size(); ++i) pretend_answered(i);
 
+  const double left =
+      field.likelihood().measured > 0 ? p.own_doubt_left_by_margin : p.own_doubt_left;
   Vector stakes(size);
   for (; count > 0; --count) {
     const Vector variances =
@@ -58,7 +60,7 @@ void add_candidates(const LatentField& field, std::span<const Doubt* const> doub
     Candidate best{{}, {}, -1};
     Index chosen = 0;
     for (Index i = 0; i < size; ++i) {
-      const double own = p.own_doubt_left * stakes[i] * covariance(i, i) * covariance(i, i);
+      const double own = left * stakes[i] * covariance(i, i) * covariance(i, i);
       const double reach = covariance.col(i).head(size).cwiseAbs2().dot(stakes) - own;
       const double gain = 0.5 * informativeness[i] * reach / variances[i];
       if (gain > best.gain) {

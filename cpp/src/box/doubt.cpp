@@ -53,6 +53,8 @@ class DoubtSampler {
     }
     const auto share = [&](double density) { return 1 / ((lines / volume_) + (draws * density)); };
 
+    const double trust =
+        patch_.trusts_values() ? parameters_.spot_trust_with_margins : parameters_.spot_trust;
     std::vector<Line> crossed;
     for (std::size_t i = 0; i < spots.size(); ++i) {
       const std::size_t first = findings_.size();
@@ -62,7 +64,7 @@ class DoubtSampler {
       // A crossing accounts for a stride on each side, and one random spot for the rest of the
       // line.
       if (!covered && spots[i].density > 0) {
-        const double weight = parameters_.spot_trust * share(spots[i].draw_density);
+        const double weight = trust * share(spots[i].draw_density);
         add_spot(spots[i], weight * spots[i].density, parameters_.tail_thinning);
       }
     }
@@ -157,7 +159,7 @@ class DoubtSampler {
   // The answers of a class that lie in its region. There are none if it goes on beyond the cell.
   [[nodiscard]] std::vector<Point> enclosed_answers(int rare) const {
     std::vector<Point> found;
-    for (const auto& [x, label] : patch_.answers()) {
+    for (const auto& [x, label, margins] : patch_.answers()) {
       if (label != patch_.classes()[rare] || patch_.winner(x) != rare) continue;
       if (!cell_.holds(x, 0)) return {};
       found.push_back(x);
@@ -223,12 +225,12 @@ class DoubtSampler {
   }
 
   double add_crossing(const Point& from, const Point& to, int axis, int a, int b) {
-    const int pair = Patch::pair_index(a, b);
+    const int pair = patch_.deciding(a, b, a < b ? from : to);
     const LatentField& field = patch_.classifiers()[pair].field();
     Point x = find_crossing(field, from, to, axis);
     const double at = x[axis];
     const int winner = patch_.classes().size() > 2 ? patch_.winner(x) : a;
-    if (winner != a && winner != b) return at;
+    if ((winner != a && winner != b) || patch_.deciding(a, b, x) != pair) return at;
 
     // Lines along every axis can meet this stretch, in proportion to its slope along each.
     const double here = field.mean(x);
@@ -271,7 +273,7 @@ class DoubtSampler {
     const double chance = normal_cdf(-lead);
     if (chance > parameters_.min_spot_chance) {
       doubts_.push_back(
-          {x, Patch::pair_index(best, rival), share * chance, {}, place.importance()});
+          {x, patch_.deciding(best, rival, x), share * chance, {}, place.importance()});
     }
   }
 

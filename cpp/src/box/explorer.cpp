@@ -15,6 +15,7 @@ struct Lead {
   Point x;
   double gain;
   double empty_volume;
+  bool trusted = false;  // whether the margins there are
 };
 
 // Pending and failed asks count as having covered their places.
@@ -24,9 +25,13 @@ Lead appraise(const Place& place, const AskContext& context) {
   const double reach =
       std::min(context.pending.nearest(x).distance, context.model.failed().nearest(x).distance);
   const Surroundings around(context.model, x, reach);
-  const double success = std::pow(context.success_chance(x), p.success_exponent);
+  const bool trusted = context.model.tree().patch_at(x).trusts_values();
+  const double sight = context.model.noise().level() ? p.share_with_level
+                       : trusted                     ? p.share_with_margins
+                                                     : 1;
+  const double success = sight * std::pow(context.success_chance(x), p.success_exponent);
   return {x, p.gain_share * around.volume_at_stake() * context.stakes.of_island(place) * success,
-          around.empty_volume()};
+          around.empty_volume(), trusted};
 }
 
 // A place near an answer that the fits take for a flip. The closer it is, the less the island's
@@ -53,9 +58,11 @@ std::vector<Point> some_dissent(const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
   const std::span<const Answer> answers = context.model.answers();
   std::vector<Point> found;
+  if (context.model.noise().level()) return found;  // where it is no surprise
   for (std::size_t i = 0; i < std::min(answers.size(), p.latest_answers + p.other_answers); ++i) {
-    const auto& [x, label] = answers[i < p.latest_answers ? answers.size() - 1 - i
-                                                          : context.random.below(answers.size())];
+    const auto& [x, label, margins] =
+        answers[i < p.latest_answers ? answers.size() - 1 - i
+                                     : context.random.below(answers.size())];
     if (context.model.tree().patch_at(x).noisy() && context.model.predict(x) != label) {
       found.push_back(x);
     }
@@ -116,7 +123,9 @@ std::optional<Point> explore(double boundary_gain, const AskContext& context) {
       best_lead(context.pending.size() > p.max_pending_for_draws ? 1 : draws, context);
   if (!lead) return forced ? last_resort(context) : std::nullopt;
   const bool bare = lead->empty_volume * context.model.domain().dimension > p.max_empty_volume;
-  return forced || bare || lead->gain > boundary_gain ? std::optional(lead->x) : std::nullopt;
+  const bool due = lead->trusted ? turn < p.min_share_with_margins : forced || bare;
+  return due || boundary_gain == 0 || lead->gain > boundary_gain ? std::optional(lead->x)
+                                                                 : std::nullopt;
 }
 
 }  // namespace s2learn

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "s2learn/box/fit_context.h"
 #include "s2learn/box/latent_field.h"
@@ -203,12 +204,13 @@ Hyperparameters initial_hyperparameters(const FitContext& context) {
 
 Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& context) {
   const PriorParameters& p = context.parameters.prior;
-  auto& [smoothness, length, flip, blur] = hyperparameters;
+  auto& [smoothness, length, flip, blur, guess, offset, measured] = hyperparameters;
   const Point usual = usual_lengths(context);
   for (int axis = 0; axis < context.cell.dimension; ++axis) {
     length[axis] =
         std::clamp(length[axis], usual[axis] / p.max_shortening, usual[axis] * p.max_lengthening);
   }
+  if (const auto& level = context.noise.level()) return level->constrained(hyperparameters);
   flip = flip < p.min_flip ? 0 : std::min(flip, p.max_flip);
   blur = blur < p.min_blur ? 0 : std::min(blur, p.max_blur);
   return context.noise.constrained(hyperparameters);
@@ -217,8 +219,10 @@ Hyperparameters constrained(Hyperparameters hyperparameters, const FitContext& c
 double log_prior(const Hyperparameters& hyperparameters, const FitContext& context) {
   const double roughness =
       hyperparameters.smoothness == 0 ? context.parameters.prior.roughest_penalty : 0;
-  return -lengths_penalty(hyperparameters, context) - context.noise.penalty(hyperparameters) -
-         roughness;
+  const auto& level = context.noise.level();
+  const double noise =
+      level ? level->penalty(hyperparameters) : context.noise.penalty(hyperparameters);
+  return -lengths_penalty(hyperparameters, context) - noise - roughness;
 }
 
 Hyperparameters propose(const LatentField& field, std::span<const Example> examples,
@@ -230,6 +234,8 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
   const double draw = random.normal();
   const double step = std::copysign(p.min_step, draw) + (p.step_deviation * draw);
   if (context.noise.possible() && random.uniform() < p.noise_chance) {
+    if (const auto& level = context.noise.level())
+      return level->varied(field.hyperparameters(), step, random);
     return vary_noise(field, examples, step, context);
   }
 
@@ -244,7 +250,11 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
   } else if (move < (rival.flip > 0 ? p.smoothness_below_under_flips : p.smoothness_below)) {
     rival = vary_smoothness(rival, context);
   } else if (move < p.restart_below) {
-    rival = restart(rival.flip, context);
+    const Hyperparameters present = std::exchange(rival, restart(rival.flip, context));
+    if (context.noise.level()) {
+      rival.smoothness = Hyperparameters::kSmoothest;
+      rival.guess = present.guess;
+    }
   } else if (move < (dimension > 2 ? p.slopes_below_in_many_dimensions : p.slopes_below)) {
     rival.length = slope_lengths(field, examples, context);
     if (dimension > 2 && random.uniform() < p.sparse_share) ignore_longest(rival.length, context);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "s2learn/common/kernels.h"
+#include "s2learn/common/normal.h"
 
 namespace s2learn {
 
@@ -38,7 +39,7 @@ LatentField::LatentField(const Hyperparameters& hyperparameters, const Metric& m
                          std::span<const Example> examples, const FitParameters& parameters)
     : hyperparameters_(hyperparameters),
       dimension_(metric.dimension),
-      max_rank_(max_rank(dimension_, parameters)),
+      max_rank_(hyperparameters.measured > 0 ? kMostRank : max_rank(dimension_, parameters)),
       sites_(examples.size()) {
   for (int axis = 0; axis < dimension_; ++axis) {
     const double scale = 1 / hyperparameters.length[axis];
@@ -46,6 +47,9 @@ LatentField::LatentField(const Hyperparameters& hyperparameters, const Metric& m
     caps_[axis] = metric.options[axis] ? scale * scale : std::numeric_limits<double>::infinity();
   }
   choose_centres(examples, parameters);
+  for (Index i = 0; i < std::ssize(examples); ++i) {
+    if (const auto& target = examples[i].target) measure(i, *target);
+  }
   if (hyperparameters.flip > 0) {
     // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
     for (const double blur : parameters.annealing_blurs) {
@@ -123,10 +127,12 @@ void LatentField::add_centre(const Point& x, const Vector& features, double resi
 
 double LatentField::add(std::span<const Example> examples, const FitParameters& parameters) {
   const Index last = std::ssize(sites_);
-  const auto& [x, y] = examples[last];
+  const auto& [x, y, target] = examples[last];
   const auto [mean, variance] = belief(x);
   const double noise = likelihood().noise_variance();
-  const double chance = likelihood().chance(y, {mean, variance});
+  const double chance =
+      target ? 2 * normal_cdf(-std::abs(*target - mean) / std::sqrt(variance + noise))
+             : likelihood().chance(y, {mean, variance});
 
   Vector features(root_.rows());
   double residual = project(x, features.data());
@@ -142,6 +148,7 @@ double LatentField::add(std::span<const Example> examples, const FitParameters& 
   features_.col(last) = features;
   sites_.push_back({.residual = residual});
 
+  if (target) measure(last, *target);
   revisit_related(examples, parameters);
   update_coefficients();
   return chance;
@@ -162,7 +169,7 @@ void LatentField::revisit_related(std::span<const Example> examples,
   for (Index i = 0; i < last; ++i) {
     const double closeness = std::max(1 - sites_[i].agreement, parameters.min_revisit_weight);
     const double relation = closeness * covariances[i] * covariances[i] / sites_[i].variance;
-    related.emplace_back(relation > 0 ? -relation : 0, i);
+    related.emplace_back(relation > 0 && !sites_[i].exact ? -relation : 0, i);
   }
   const Index revisits = std::min<Index>(last, parameters.revisits);
   std::ranges::partial_sort(related, related.begin() + revisits);
@@ -177,8 +184,34 @@ void LatentField::revisit_related(std::span<const Example> examples,
   visit(last, examples[last].y, parameters);
 }
 
+void LatentField::measure(Index example, double target) {
+  const Index room = root_.rows();
+  const double* features = features_.col(example).data();
+  Scratch image;
+  kernels().multiply(root_.data(), features, image.data(), room, room);
+  const double variance = kernels().dot(image.data(), image.data(), room);
+  const double noise = likelihood().noise_variance() + sites_[example].residual + kVarianceFloor;
+  const double miss = target - kernels().dot(features, weights_.data(), room);
+  absorb(image.data(), miss / (variance + noise), 1 / noise, 1 + (variance / noise));
+  sites_[example].exact = true;
+}
+
+// Potter's update: R −= γ (Rφ)(RᵀRφ)ᵀ shrinks the variance along φ by `growth`. `image` is Rφ.
+void LatentField::absorb(const double* image, double pull, double precision, double growth) {
+  const Index room = root_.rows();
+  Scratch direction;
+  kernels().multiply_transposed(root_.data(), image, direction.data(), room, room);
+  const double gamma = precision / (growth + std::sqrt(growth));
+  for (Index j = 0; j < room; ++j) {
+    weights_[j] += pull * direction[j];
+    direction[j] *= -gamma;
+  }
+  kernels().add_outer(root_.data(), image, direction.data(), room, room);
+}
+
 // One step of expectation propagation. Returns how far it moved f at the example, in deviations.
 double LatentField::visit(Index example, double y, const FitParameters& parameters) {
+  if (sites_[example].exact) return 0;
   const Index room = root_.rows();
   const double* features = features_.col(example).data();
   Scratch image;
@@ -201,7 +234,7 @@ double LatentField::visit(Index example, double y, const FitParameters& paramete
   // An outlier widens the belief, but only so far, or the other cavities would turn improper.
   const double narrowing = std::clamp(tilted.narrowing, -parameters.max_widening, 1 - 1e-8);
   const double curvature = narrowing / cavity_variance;
-  const double damping = hyperparameters_.flip > 0 && site.shift != 0 ? parameters.damping : 1;
+  const double damping = likelihood().floor() > 0 && site.shift != 0 ? parameters.damping : 1;
   const double precision = damping * ((curvature / (1 - narrowing)) - site.precision);
   const double shift =
       damping * (((tilted.slope + (curvature * cavity_mean)) / (1 - narrowing)) - site.shift);
@@ -210,15 +243,7 @@ double LatentField::visit(Index example, double y, const FitParameters& paramete
   const double pull = (shift - (precision * mean)) / growth;
   const double moved = std::abs(pull * std::sqrt(variance)) + std::abs(growth - 1);
   if (moved > parameters.step_tolerance && growth > 1e-10 && std::isfinite(moved)) {
-    // Potter's update: R −= γ (Rφ)(RᵀRφ)ᵀ shrinks the variance along φ by `growth`.
-    Scratch direction;
-    kernels().multiply_transposed(root_.data(), image.data(), direction.data(), room, room);
-    const double gamma = precision / (growth + std::sqrt(growth));
-    for (Index j = 0; j < room; ++j) {
-      weights_[j] += pull * direction[j];
-      direction[j] *= -gamma;
-    }
-    kernels().add_outer(root_.data(), image.data(), direction.data(), room, room);
+    absorb(image.data(), pull, precision, growth);
     log_mass_ += log_overlap(mean, variance, precision, shift);
     site.precision += precision;
     site.shift += shift;
@@ -249,7 +274,7 @@ bool LatentField::has_diverged(std::span<const Example> examples,
   int crossed = 0;
   for (Index i = 0; i < means.size(); ++i) {
     const bool agreed = sites_[i].agreement > parameters.firm_agreement;
-    crossed += agreed && !(examples[i].y * means[i] > 0) ? 1 : 0;
+    crossed += agreed && !(examples[i].y * (means[i] + hyperparameters_.offset) > 0) ? 1 : 0;
   }
   return crossed > (hyperparameters_.noisy() ? parameters.contradictions_under_noise : 0);
 }
@@ -260,7 +285,7 @@ double LatentField::evidence() const {
   // Examples are better predicted by all the others than by those before them. Evidence well above
   // that comes from sites that flips have kept from settling.
   constexpr double kSlack = 3;
-  const bool unsettled = hyperparameters_.flip > 0 && sum > leave_one_out() + kSlack;
+  const bool unsettled = likelihood().floor() > 0 && sum > leave_one_out() + kSlack;
   return std::isfinite(sum) && !unsettled ? sum : -1e300;
 }
 

@@ -1,7 +1,9 @@
 #include "s2learn/box/model.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 #include "s2learn/box/doubt.h"
@@ -11,11 +13,12 @@
 namespace s2learn {
 
 BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& parameters,
-                   std::span<const Place> probes)
+                   std::span<const Place> probes, std::optional<double> level)
     : parameters_(parameters),
       domain_(domain),
       probes_(domain, probes, parameters.island.probes),
-      noise_(noise, parameters.noise),
+      noise_(level ? NoiseInference(Level(*level, parameters.level))
+                   : NoiseInference(noise, parameters.noise)),
       tree_(domain, parameters),
       answered_(domain.metric()),
       failed_(domain.metric()),
@@ -24,6 +27,18 @@ BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& para
 }
 
 void BoxModel::tell(std::span<const Answer> answers) {
+  const Answer* first = answers_.empty() ? nullptr : answers_.data();
+  for (const Answer& answer : answers) {
+    if (answer.label == kNoAnswer) continue;
+    if (first == nullptr) first = &answer;
+    const auto& margins = answer.margins;
+    require(margins.size() == first->margins.size() && (!noise_.level() || margins.size() == 1),
+            "every answer must have the same limits");
+    require(std::ranges::none_of(margins, [](double margin) { return std::isnan(margin); }),
+            "a margin is NaN");
+    const bool within = std::ranges::all_of(margins, [](double margin) { return margin > 0; });
+    require(margins.empty() || answer.label == (within ? 1 : 0), "a label contradicts its margins");
+  }
   const bool bulk = answers.size() > std::max(parameters_.tree.bulk_threshold, answers_.size());
   // The stages need a patch to inherit from.
   const std::size_t warm_up = std::max<std::size_t>(parameters_.tree.bulk_warm_up, 1);
@@ -53,15 +68,31 @@ bool BoxModel::record(const Answer& answer) {
     const auto [distance, nearest] = answered_.nearest(answer.x);
     const bool agrees = answers_[nearest].label == answer.label;
     if (noise_.observe_answer(distance, agrees)) tree_.refit_for_noise(noise_);
-    echo = agrees && distance < noise_.check_radius() && !noise_.errors_vary();
+    const bool repeats = distance < noise_.check_radius();
+    if (repeats) noise_.observe_margins(have_same_margins(answers_[nearest], answer));
+    echo = agrees && repeats && !noise_.errors_vary() && !noise_.margins_vary();
   }
   answered_.insert(answer.x, static_cast<int>(answers_.size()));
   answers_.push_back(answer);
   echoes_.push_back(echo ? 1 : 0);
-  class_count_ = std::max(class_count_, answer.label + 1);
+  class_count_ = std::max(class_count_, answer.margins.empty() ? answer.label + 1 : 2);
   noise_.observe_classes(class_count_);
   if (noise_.in_doubt()) weigh_noise();
   return !echo;
+}
+
+// A check is a hair's breadth away, so an exact margin moves by a little of their whole range.
+bool BoxModel::have_same_margins(const Answer& a, const Answer& b) const {
+  for (std::size_t limit = 0; limit < a.margins.size(); ++limit) {
+    double range = 0;
+    for (const Answer& answer : answers_) {
+      if (std::isfinite(answer.margins[limit]))
+        range = std::max(range, std::abs(answer.margins[limit]));
+    }
+    const double gap = std::abs(a.margins[limit] - b.margins[limit]);
+    if (std::isfinite(gap) && gap > parameters_.value.same_margin * range) return false;
+  }
+  return true;
 }
 
 void BoxModel::weigh_noise() {
@@ -82,10 +113,51 @@ void BoxModel::fit(const Answer& answer) {
   }
 }
 
-double BoxModel::chance_of_answer(int place, const Patch& patch) const {
-  if (echoes_[place] != 0) return 0.5;
+double BoxModel::island_ratio(int place, const Patch& patch, Label label) const {
+  if (echoes_[place] != 0) return 1;
+  const Answer& answer = answers_[place];
   const double flip = std::max(noise_.stated_flip(), parameters_.island.min_flip);
-  return std::clamp(patch.chance_of(answers_[place]), flip, 1 - flip);
+  const double chance = std::clamp(patch.chance_of(answer), flip, 1 - flip);
+  if (!noise_.level()) return (1 - chance) / chance;
+  const double yes = noise_.level()->chance_in_island(label == 0);
+  return (answer.label == 1 ? yes : 1 - yes) / chance;
+}
+
+void BoxModel::write_margins(const Point& x, std::span<double> margins) const {
+  require(margins.size() == limit_count() && !margins.empty(), "wrong number of limits");
+  const Patch& patch = tree_.patch_at(x);
+  for (std::size_t limit = 0; limit < margins.size(); ++limit) {
+    double& margin = margins[limit] = std::numeric_limits<double>::quiet_NaN();
+    std::optional<bool> positive;
+    if (patch.has_limits() && !is_beyond_fits(x)) {
+      const PairClassifier& classifier = patch.classifiers()[limit];
+      const LatentField& field = classifier.field();
+      positive = field.mean(x) > 0;
+      margin = noise_.level() ? field.likelihood().chance(1, {field.mean(x), kVarianceFloor})
+                              : classifier.values().predict(x, *positive, domain_.metric());
+    }
+    // With nothing to regress on, as on a plateau, the nearest answer on that side will do.
+    for (std::size_t count = 1; std::isnan(margin); count *= 4) {
+      for (const auto& [distance, place] : answered_.nearest(x, count)) {
+        const double told = answers_[place].margins[limit];
+        if (std::isnan(margin) &&
+            (positive.value_or(told > 0) == (told > 0) || count >= answers_.size())) {
+          margin = noise_.level() ? answers_[place].label : told;
+        }
+      }
+    }
+  }
+}
+
+void BoxModel::write_limit_chances(const Point& x, std::span<double> chances) const {
+  require(chances.size() == limit_count() && !chances.empty(), "wrong number of limits");
+  const Patch& patch = tree_.patch_at(x);
+  const bool fitted = patch.has_limits() && !is_beyond_fits(x);
+  for (std::size_t limit = 0; limit < chances.size(); ++limit) {
+    chances[limit] = fitted
+                         ? SignLikelihood{}.chance(1, patch.classifiers()[limit].field().belief(x))
+                         : (answers_[answered_.nearest(x).tag].margins[limit] > 0 ? 1 : 0);
+  }
 }
 
 // A told point may be forbidden, or left outside by narrower bounds. No fit learns from one so far.
@@ -162,7 +234,9 @@ double BoxModel::expected_error(const Region& region) const {
 double BoxModel::hidden_share() const {
   const double hidden = average([](const Surroundings& around) { return around.chance(); });
   // A second class is expected, so until it is met, Laplace's rule of succession sets a floor.
-  const double unmet = class_count_ < 2 ? 1 / (static_cast<double>(answers_.size()) + 2) : 0;
+  const bool one_class = std::ranges::all_of(
+      answers_, [&](const Answer& answer) { return answer.label == answers_[0].label; });
+  const double unmet = one_class ? 1 / (static_cast<double>(answers_.size()) + 2) : 0;
   return std::max(hidden, unmet);
 }
 
@@ -184,7 +258,7 @@ double BoxModel::boundary_error(const Region& region) const {
 double BoxModel::noise_rate() const {
   if (!noise_.possible() || answers_.empty()) return 0;
   double wrong = 0;
-  for (const auto& [x, label] : answers_) {
+  for (const auto& [x, label, margins] : answers_) {
     const Patch& patch = tree_.patch_at(x);
     wrong += patch.noisy() && patch.predict(x) != label ? 1 : 0;
   }

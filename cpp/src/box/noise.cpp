@@ -42,6 +42,7 @@ bool NoiseInference::conclude(bool likely) {
 }
 
 bool NoiseInference::repeats_are_useful() const {
+  if (level_) return true;
   const double agreement = 1 - (2 * stated_ * (1 - stated_));
   return stated_ > 0 && (errors_vary_ ||
                          std::pow(agreement, checks_passed_) > parameters_.min_chance_of_agreement);
@@ -54,6 +55,7 @@ void NoiseInference::observe_fit(const Hyperparameters& fitted) {
 }
 
 double NoiseInference::initial_flip() const {
+  if (level_) return 0;
   if (typical_flip_ > 0) return typical_flip_;
   return likely_ ? parameters_.usual_flip : 0;
 }

@@ -10,6 +10,9 @@ std::optional<Point> find_suspect(const BoxModel& model, const Point& near) {
   std::optional<Point> suspect;
   double least = noise.suspect_agreement();
   for (const PairClassifier& classifier : model.tree().patch_at(near).classifiers()) {
+    // One repeat shows whether margins are noisy, or only rough.
+    if (classifier.values().noisy() && noise.margin_checks() == 0) return near;
+    if (classifier.values().trusted()) continue;
     if (!noise.check_is_due(classifier.hyperparameters(), model.answers().size())) continue;
     for (Index i = 0; i < std::ssize(classifier.examples()); ++i) {
       const Point& x = classifier.examples()[i].x;

@@ -12,6 +12,7 @@ std::optional<double> noisy_rival_lead(const PatchTree& tree, const BoxParameter
   for (const PatchTree::Node& node : tree.nodes()) {
     if (node.cell.volume() < p.min_share_of_tree * tree.nodes()[node.root].cell.volume()) continue;
     for (const PairClassifier& classifier : node.patch.classifiers()) {
+      if (classifier.values().trusted()) continue;
       if (present == nullptr || classifier.examples().size() > present->examples().size()) {
         present = &classifier;
         place = &node;

@@ -37,6 +37,16 @@ bool PairClassifier::add(const Example& example, const FitContext& context) {
   return chance < p.unexpected_chance;
 }
 
+void PairClassifier::start_values(std::vector<Measurement> measurements,
+                                  const ValueFit& predecessor, const FitContext& context) {
+  values_ = ValueFit(std::move(measurements), predecessor, field_, context);
+}
+
+bool PairClassifier::measure(const Measurement& measurement, const FitContext& context) {
+  const bool unexpected = add({measurement.x, measurement.margin > 0 ? 1.0 : -1.0}, context);
+  return values_.add(measurement, field_, context) || unexpected;
+}
+
 // The best hyperparameters drift as the examples multiply, and can jump after a surprise.
 void PairClassifier::earn_trials(double chance, const FitContext& context) {
   const SearchParameters& p = context.parameters.search;
@@ -56,18 +66,21 @@ void PairClassifier::refit_for_noise(const FitContext& context) {
   Hyperparameters start = hyperparameters();
   start.flip = context.noise.initial_flip();
   const int trials = context.parameters.search.noise_change_trials;
-  *this = PairClassifier(std::move(examples_), start, trials, context);
+  PairClassifier fresh(std::move(examples_), start, trials, context);
+  fresh.values_ = std::move(values_);
+  *this = std::move(fresh);
 }
 
 double PairClassifier::agreement(const Example& example) const {
+  if (values_.trusted()) return SignLikelihood{}.chance(example.y, field().belief(example.x));
   const auto found = std::ranges::find(examples_, example);
   if (found != examples_.end()) return field_.agreement(found - examples_.begin());
   return SignLikelihood{}.chance(example.y, field_.belief(example.x));
 }
 
 double PairClassifier::error_rate(const Point& x) const {
-  const auto [mean, variance] = field_.belief(x);
-  return field_.likelihood().chance(-1, {std::sqrt((mean * mean) + variance), kVarianceFloor});
+  const auto [mean, variance] = field().belief(x);
+  return field().likelihood().chance(-1, {std::sqrt((mean * mean) + variance), kVarianceFloor});
 }
 
 LatentField PairClassifier::fit(const Hyperparameters& wanted, const FitContext& context) const {
@@ -115,7 +128,8 @@ void PairClassifier::try_island(double radius, const FitContext& context) {
   const IslandParameters& p = context.parameters.island;
   const double flip = std::min(hyperparameters().flip, context.parameters.noise.usual_flip);
   for (int trial = 0; trial < p.length_trials; ++trial) {
-    Hyperparameters rival{.length = hyperparameters().length, .flip = flip};
+    Hyperparameters rival{
+        .length = hyperparameters().length, .flip = flip, .guess = hyperparameters().guess};
     for (int axis = 0; axis < context.cell.dimension; ++axis) {
       if (!context.cell.options[axis])
         rival.length[axis] = std::ldexp(p.length_in_radii * radius, trial);

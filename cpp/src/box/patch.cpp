@@ -14,10 +14,45 @@ Patch::Patch(std::vector<Answer> answers, const Patch& predecessor, const FitCon
   const SearchParameters& p = context.parameters.search;
   const int trials =
       static_cast<int>(std::max(p.min_new_patch_trials, p.new_patch_trials * context.effort));
+  if (has_limits()) start_limits(predecessor, trials, context);
   for (const Answer& answer : answers_) {
     if (std::ranges::find(classes_, answer.label) == classes_.end()) {
       add_class(answer.label, &predecessor, trials, context);
     }
+  }
+}
+
+void Patch::start_limits(const Patch& predecessor, int trials, const FitContext& context) {
+  classes_ = {0, 1};
+  const ValueFit none;
+  for (std::size_t limit = 0; limit < answers_[0].margins.size(); ++limit) {
+    std::vector<Example> examples;
+    std::vector<Measurement> measurements;
+    for (const auto& [x, label, margins] : answers_) {
+      examples.push_back({x, margins[limit] > 0 ? 1.0 : -1.0});
+      measurements.push_back({x, margins[limit]});
+    }
+    const PairClassifier* before =
+        predecessor.has_limits() ? &predecessor.classifiers_[limit] : nullptr;
+    classifiers_.emplace_back(
+        std::move(examples),
+        before != nullptr ? before->hyperparameters() : initial_hyperparameters(context), trials,
+        context);
+    classifiers_.back().start_values(std::move(measurements),
+                                     before != nullptr ? before->values() : none, context);
+  }
+}
+
+// Calls visit(classifier, example, rival class) for each classifier that an answer bears on.
+template <class Visit>
+void Patch::for_each_example(const Answer& answer, const Visit& visit) const {
+  const int own = class_of(answer.label);
+  for (int limit = 0; has_limits() && limit < std::ssize(answer.margins); ++limit) {
+    visit(limit, Example{answer.x, answer.margins[limit] > 0 ? 1.0 : -1.0}, 1 - own);
+  }
+  for (int other = 0; !has_limits() && other < std::ssize(classes_); ++other) {
+    if (other != own)
+      visit(pair_index(own, other), Example{answer.x, own > other ? 1.0 : -1.0}, other);
   }
 }
 
@@ -26,7 +61,7 @@ void Patch::add_class(Label label, const Patch* predecessor, int trials,
   const int cold_trials = context.parameters.search.cold_start_factor * trials;
   for (const Label other : classes_) {
     std::vector<Example> examples;
-    for (const auto& [x, told] : answers_) {
+    for (const auto& [x, told, margins] : answers_) {
       if (told == label || told == other) examples.push_back({x, told == label ? 1.0 : -1.0});
     }
     const Hyperparameters* inherited =
@@ -49,17 +84,23 @@ const Hyperparameters* Patch::hyperparameters_for(Label a, Label b) const {
 bool Patch::add(const Answer& answer, const FitContext& context) {
   if (answers_.empty()) classes_.clear();
   answers_.push_back(answer);
-  const int own = class_of(answer.label);
-  if (own == std::ssize(classes_)) {
-    add_class(answer.label, nullptr, context.parameters.search.new_class_trials, context);
+  const int trials = context.parameters.search.new_class_trials;
+  if (has_limits() && classes_.empty()) {
+    start_limits({}, trials, context);
+    return true;
+  }
+  if (class_of(answer.label) == std::ssize(classes_)) {
+    add_class(answer.label, nullptr, trials, context);
     return true;
   }
   bool unexpected = false;
-  for (int other = 0; other < std::ssize(classes_); ++other) {
-    if (other == own) continue;
-    const Example example{answer.x, own > other ? 1.0 : -1.0};
-    unexpected = classifiers_[pair_index(own, other)].add(example, context) || unexpected;
-  }
+  for_each_example(answer, [&](int index, const Example& example, int) {
+    PairClassifier& classifier = classifiers_[index];
+    const bool surprised = has_limits()
+                               ? classifier.measure({answer.x, answer.margins[index]}, context)
+                               : classifier.add(example, context);
+    unexpected = unexpected || surprised;
+  });
   return unexpected;
 }
 
@@ -71,7 +112,7 @@ void Patch::try_island(const Answer& dissent, double radius, const FitContext& c
   const int own = class_of(dissent.label);
   const int best = winner(dissent.x);
   if (own != best && own < std::ssize(classes_))
-    classifiers_[pair_index(own, best)].try_island(radius, context);
+    classifiers_[deciding(own, best, dissent.x)].try_island(radius, context);
 }
 
 int Patch::class_of(Label label) const {
@@ -82,12 +123,11 @@ double Patch::chance_of(const Answer& answer) const {
   const int own = class_of(answer.label);
   if (own == std::ssize(classes_)) return 0;
   double least = 1;
-  for (int other = 0; other < std::ssize(classes_); ++other) {
-    if (other == own) continue;
-    const LatentField& field = classifiers_[pair_index(own, other)].field();
+  for_each_example(answer, [&](int index, const Example& example, int) {
+    const LatentField& field = classifiers_[index].field();
     const Belief sure{field.mean(answer.x), kVarianceFloor};
-    least = std::min(least, field.likelihood().chance(own > other ? 1 : -1, sure));
-  }
+    least = std::min(least, field.likelihood().chance(example.y, sure));
+  });
   return least;
 }
 
@@ -97,10 +137,9 @@ Opinion Patch::second_opinion(const Answer& answer) const {
   if (own == std::ssize(classes_)) return {predict(answer.x), 1};
   Opinion opinion{answer.label, 0};
   double least = 0.5;
-  for (int other = 0; other < std::ssize(classes_); ++other) {
-    if (other == own) continue;
-    const PairClassifier& classifier = classifiers_[pair_index(own, other)];
-    const double right = classifier.agreement({answer.x, own > other ? 1.0 : -1.0});
+  for_each_example(answer, [&](int index, const Example& example, int other) {
+    const PairClassifier& classifier = classifiers_[index];
+    const double right = classifier.agreement(example);
     const double rate = std::max(classifier.error_rate(answer.x), kLeastErrorRate);
     const double wrong = rate * (1 - right);
     opinion.chance = std::max(opinion.chance, wrong / (wrong + ((1 - rate) * right)));
@@ -108,16 +147,35 @@ Opinion Patch::second_opinion(const Answer& answer) const {
       least = right;
       opinion.label = classes_[other];
     }
-  }
+  });
   // Several classes may beat a wrong answer, and the knockout knows which of them is best.
   if (const Label best = predict(answer.x); best != answer.label) opinion.label = best;
   return opinion;
 }
 
-bool Patch::noisy() const {
-  return std::ranges::any_of(classifiers_, [](const PairClassifier& classifier) {
-    return classifier.hyperparameters().noisy();
-  });
+bool Patch::noisy() const { return std::ranges::any_of(classifiers_, &PairClassifier::noisy); }
+
+bool Patch::trusts_values() const {
+  return has_limits() && std::ranges::all_of(classifiers_, [](const PairClassifier& classifier) {
+           return classifier.values().trusted();
+         });
+}
+
+int Patch::deciding(int a, int b, const Point& x) const {
+  if (!has_limits() || classifiers_.size() == 1) return pair_index(a, b);
+  const auto safety = [&](const PairClassifier& classifier) {
+    const auto [mean, variance] = classifier.field().belief(x);
+    return mean / std::sqrt(variance);
+  };
+  return static_cast<int>(std::ranges::min_element(classifiers_, {}, safety) -
+                          classifiers_.begin());
+}
+
+std::pair<int, int> Patch::classes_of(int classifier) const {
+  if (has_limits()) return {1, 0};
+  int later = 1;
+  while (pair_index(later + 1, 0) <= classifier) ++later;
+  return {later, classifier - pair_index(later, 0)};
 }
 
 bool Patch::is_certain_of(const Point& x, const Domain& domain) const {
@@ -126,6 +184,10 @@ bool Patch::is_certain_of(const Point& x, const Domain& domain) const {
 }
 
 int Patch::winner(const Point& x) const {
+  if (has_limits()) {
+    const auto is_met = [&](const PairClassifier& limit) { return limit.field().mean(x) > 0; };
+    return std::ranges::all_of(classifiers_, is_met) ? 1 : 0;
+  }
   int best = 0;
   for (int rival = 1; rival < std::ssize(classes_); ++rival) {
     if (classifiers_[pair_index(rival, best)].field().mean(x) > 0) best = rival;
@@ -134,9 +196,11 @@ int Patch::winner(const Point& x) const {
 }
 
 double Patch::lead(int a, int b, const Point& x, double tail_thinning) const {
-  const Belief belief = classifiers_[pair_index(a, b)].field().belief(x);
+  const LatentField& field = classifiers_[deciding(a, b, x)].field();
+  const Belief belief = field.belief(x);
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
-  return z * (1 + (tail_thinning * z * z));
+  // Only bare signs bound f, and so thin its tails.
+  return field.hyperparameters().measured > 0 ? z : z * (1 + (tail_thinning * z * z));
 }
 
 std::pair<int, double> Patch::runner_up(const Point& x, int best, double tail_thinning) const {

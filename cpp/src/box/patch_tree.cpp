@@ -170,7 +170,9 @@ bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& pat
   const bool roomy = noise.likely() || patch.noisy() || low_rank;
   const double room = patch.classes().size() > p.max_classes
                           ? p.max_classes
-                          : capacity_ * (roomy ? p.roomy_factor : 1);
+                          : capacity_ * (noise.level() ? p.level_factor
+                                         : roomy       ? p.roomy_factor
+                                                       : 1);
   return static_cast<double>(answers) > std::min(room, p.max_answers) && halvable(cell).any();
 }
 
@@ -192,7 +194,7 @@ int PatchTree::axis_to_halve(const Cell& cell, const Patch& patch) const {
   for (int axis = 0; axis < cell.dimension; ++axis) {
     double pace = patch.classifiers().empty() ? 1 : 0;
     for (const PairClassifier& classifier : patch.classifiers()) {
-      pace += 1 / std::sqrt(classifier.hyperparameters().length[axis]);
+      pace += 1 / std::sqrt(classifier.field().hyperparameters().length[axis]);
     }
     widths[axis] = axes[axis] ? cell.side(axis) * pace : 0;
   }

@@ -40,7 +40,7 @@ double evidence_of(const Answer& upset, double gap, std::span<const Answer> answ
   std::size_t needed = ring;
   std::vector<Point> directions;  // of the answers against it
   for (const auto& [distance, place] : places.nearest(upset.x, 3 * ring)) {
-    const auto& [x, label] = answers[place];
+    const auto& [x, label, margins] = answers[place];
     if (label == upset.label || distance == 0) {
       needed += distance > p.same_speck * gap ? p.backing_weight : 0;
       continue;
@@ -62,7 +62,7 @@ double evidence_of(const Answer& upset, double gap, std::span<const Answer> answ
 void Specks::observe(std::span<const Answer> answers, const PointSet& places, const Domain& domain,
                      const SpeckParameters& parameters) {
   const int dimension = domain.dimension;
-  const auto& [x, label] = answers.back();
+  const auto& [x, label, margins] = answers.back();
   const auto nearest = places.nearest(x, ring_size(dimension, parameters) + 1);
   if (std::ssize(nearest) < dimension + 2) return;
 

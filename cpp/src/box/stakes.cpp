@@ -33,7 +33,7 @@ void Stakes::update(const BoxModel& model) {
 
 double Stakes::of_doubt(const Doubt& doubt, const Patch& patch) const {
   const StakeParameters& p = parameters_;
-  const auto [a, b] = Patch::pair_of(doubt.pair);
+  const auto [a, b] = patch.classes_of(doubt.pair);
   const double third = chance_of_a_third(patch, a, b, doubt.x);
   if (shares_.empty()) return 1 + (p.junction_stake * third);
   const auto cost = [&](int local) {

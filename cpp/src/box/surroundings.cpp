@@ -14,6 +14,7 @@ Surroundings::Surroundings(const BoxModel& model, const Point& x, double reach) 
   const Patch& patch = model.tree().patch_at(x);
   const bool noisy = model.noise().likely() || patch.noisy();
 
+  const Label label = model.noise().level() ? patch.predict(x) : kNoAnswer;
   const Probes::Balls balls(model.probes(), x);
   double ratio = 1;
   const auto add_shell = [&](double radius) {
@@ -30,8 +31,7 @@ Surroundings::Surroundings(const BoxModel& model, const Point& x, double reach) 
       add_shell(distance);
       const Answer& answer = model.answers()[place];
       if (!noisy && patch.predict(answer.x) == answer.label) return;
-      const double chance = model.chance_of_answer(place, patch);
-      ratio *= (1 - chance) / chance;
+      ratio *= model.island_ratio(place, patch, label);
     }
     if (neighbours.size() < count) {
       add_shell(std::min(reach, 2.0 * dimension));

@@ -1,12 +1,27 @@
 #include "s2learn/box/volume_draws.h"
 
+#include <algorithm>
 #include <map>
 
 namespace s2learn {
 
+namespace {
+
+// Whether one of the answers round x has this label. Far from any, a field overstates
+// its doubt, and islands are counted apart.
+bool is_beside(const BoxModel& model, const Point& x, Label label) {
+  constexpr std::size_t kNeighboursPerAxis = 4;
+  return std::ranges::any_of(
+      model.answered().nearest(x, kNeighboursPerAxis * model.domain().dimension),
+      [&](const auto& near) { return model.answers()[near.tag].label == label; });
+}
+
+}  // namespace
+
 Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
                     std::span<const double> weights, std::span<const double> widenings) {
   constexpr double kSafeLead = 3;  // in the widest draw's deviations
+  constexpr double kForeseen = 2;  // a lead below which margins speak for a region by themselves
   require(model.class_count() > 0 && !widenings.empty() && weights.size() == points.size(),
           "there is nothing to draw");
   const Eigen::Map<const Vector> factors(widenings.data(), std::ssize(widenings));
@@ -22,7 +37,9 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
     const auto [rival, lead] = patch.runner_up(x, best, model.parameters().doubt.tail_thinning);
     if (lead > safe || patch.is_certain_of(x, model.domain())) continue;
 
-    const LatentField& field = patch.classifiers()[Patch::pair_index(best, rival)].field();
+    const LatentField& field = patch.classifiers()[patch.deciding(best, rival, x)].field();
+    const bool foreseen = field.hyperparameters().measured > 0 && lead < kForeseen;
+    if (!foreseen && !is_beside(model, x, patch.classes()[rival])) continue;
     const Vector loadings = field.loadings(x).normalized() * (best > rival ? 1 : -1);
     Matrix& drawn = normals[&field];
     if (drawn.size() == 0) {

@@ -99,7 +99,7 @@ TEST_CASE("a box of integers is asked once at each point, and then runs out") {
                   {.exploring = {.draws = 1, .thorough_draws = 1, .max_draws = 1}});
   learner.run(20, 4, disc);
   std::set<Point> asked;
-  for (const auto& [x, label] : learner.model.answers()) {
+  for (const auto& [x, label, margins] : learner.model.answers()) {
     CHECK(x == grid.snap(x));
     CHECK(learner.model.predict(x) == label);
     CHECK(asked.insert(x).second);

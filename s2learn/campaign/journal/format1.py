@@ -15,6 +15,7 @@ def settings(db: sqlite3.Connection) -> dict[str, Any]:
     checkpoint = stored.pop("notes", {})
     if stored["kind"] == "lattice":
         stored |= {"earlier_bounds": [], "allowed": None, "window": None}
+        stored |= {"threshold": None, "level": None}
     return stored | {"classes": None, "goal": "accuracy", "checkpoint": checkpoint}
 
 

@@ -1,6 +1,7 @@
 """Events as rows of plain data, and back."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
@@ -9,7 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from s2learn._labels import as_label
+from s2learn._labels import Classes
+from s2learn._readings import classes_for
 from s2learn._types import Array
 from s2learn.campaign import events
 from s2learn.campaign.events import Event
@@ -34,10 +36,20 @@ def to_record(event: Event) -> Record:
     if isinstance(event, events.SettingsChanged):
         return "settings", event.settings
     columns = {field.name: getattr(event, field.name) for field in fields(event)}
+    if "labels" in columns:
+        columns["labels"] = list(map(_as_json, columns["labels"]))
     return NAMES[type(event)], {
         name: column.tolist() if isinstance(column, np.ndarray) else list(column)
         for name, column in columns.items()
     }
+
+
+def _as_json(label: Any) -> Any:
+    if isinstance(label, tuple):
+        return list(map(_as_json, label))
+    return (
+        str(label) if isinstance(label, float) and math.isinf(label) else label
+    )  # JSON has no inf
 
 
 def to_events(records: Iterable[Record], no_items: Array) -> list[Event]:
@@ -52,12 +64,16 @@ def to_events(records: Iterable[Record], no_items: Array) -> list[Event]:
     if unknown := by_kind.keys() - KINDS.keys():
         raise ValueError(f"it has an event of the unknown kind {min(unknown)!r}")
     settings = {name: value for data in by_kind.pop("settings") for name, value in data.items()}
-    joined = [_joined(KINDS[kind], by_kind[kind], no_items) for kind in KINDS if kind in by_kind]
+    joined = [
+        _joined(KINDS[kind], by_kind[kind], no_items, classes_for(settings))
+        for kind in KINDS
+        if kind in by_kind
+    ]
     _check_ids(joined)
     return [events.SettingsChanged(settings), *joined]
 
 
-def _joined(event_type: Any, parts: list[dict[str, Any]], no_items: Array) -> Any:
+def _joined(event_type: Any, parts: list[dict[str, Any]], no_items: Array, classes: Classes) -> Any:
     names = set(chain.from_iterable(parts))
     columns: Any = {name: [value for part in parts for value in part[name]] for name in names}
     if len(set(map(len, columns.values()))) != 1:
@@ -66,7 +82,9 @@ def _joined(event_type: Any, parts: list[dict[str, Any]], no_items: Array) -> An
         items = np.array(columns["items"], dtype=no_items.dtype)
         columns["items"] = items.reshape(len(items), *no_items.shape[1:])
     if "labels" in columns:
-        columns["labels"] = list(map(as_label, columns["labels"]))
+        columns["labels"] = (classes if event_type is events.Answered else Classes()).restored(
+            columns["labels"]
+        )
     return event_type(**columns)
 
 

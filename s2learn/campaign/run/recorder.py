@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from s2learn._labels import Column, Label, as_label, label_column
+from s2learn._labels import Column, Label, label_column
 from s2learn._types import Array
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.events import Answered
@@ -61,7 +61,7 @@ class Recorder:
 
     def _labels(self, items: Array, result: Any) -> Column:
         try:
-            labels = label_column(result)
+            labels = label_column(self._campaign.state.classes.rows(result))
             if len(labels) != len(items):
                 raise ValueError(
                     f"lengths differ: the oracle was asked {len(items)} and answered {len(labels)}"
@@ -94,8 +94,8 @@ class Recorder:
         kinds: dict[int, bool | None] = {}  # whether each good label is text
         for row, label in enumerate(labels):
             with suppress(TypeError, ValueError):
-                self._campaign.checked([label])
-                kinds[row] = None if as_label(label) is None else isinstance(as_label(label), str)
+                [plain] = self._campaign.checked([label])
+                kinds[row] = None if plain is None else isinstance(plain, str)
         counts = Counter(kind for kind in kinds.values() if kind is not None)
         usual = max(counts, key=counts.__getitem__, default=None)
         good = [row in kinds and kinds[row] in (None, usual) for row in range(len(labels))]
@@ -119,16 +119,12 @@ class Recorder:
 
     def unrecorded(self) -> pd.DataFrame:
         """The answers that were paid for and not stored, with their labels as they were given."""
-        space = self._campaign.space
+        space, classes = self._campaign.space, self._campaign.state.classes
         tables = [
-            pd.DataFrame(space.columns(items)).join(_label_table(labels), how="outer")
+            pd.DataFrame(space.columns(items)).join(classes.as_given(labels), how="outer")
             for items, labels in self._unrecorded or [(space.no_items(), [])]
         ]
         return pd.concat(tables, ignore_index=True)
-
-
-def _label_table(labels: list[Any]) -> pd.DataFrame:
-    return pd.DataFrame({"label": pd.Series(np.fromiter(labels, dtype=object), dtype=object)})
 
 
 def _rows(

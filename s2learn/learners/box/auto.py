@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from s2learn import _core
+from s2learn._readings import TwoSides
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.parts import Chooser, Model
 from s2learn.campaign.state import State
@@ -18,17 +19,29 @@ LEAST_SHARE = 1e-3
 
 class LocalFits(Model):
     def __init__(
-        self, box: Box, noise: float | None, state: State, *, balanced: bool = False
+        self,
+        box: Box,
+        noise: float | None,
+        state: State,
+        *,
+        balanced: bool = False,
+        signs_only: bool = False,
     ) -> None:
         self.box, self.balanced = box, balanced
         cube, stated = box.cube, -1 if noise is None else noise
-        self.core = _core.BoxModel(cube.steps, stated, cube.options, cube.skew, box.probes)
+        level = state.settings.get("level") or np.nan
+        self.core = _core.BoxModel(cube.steps, stated, cube.options, cube.skew, box.probes, level)
+        self._signs_only = signs_only
         self._state = state
         self.tell(state.items, state.codes)
 
     def tell(self, items: Array, codes: Ints) -> None:
         self._weights: Floats | None = None
-        self.core.tell(self.box.to_unit(items), codes)
+        classes = self._state.classes
+        margins: Floats = np.empty((len(items), 0))
+        if isinstance(classes, TwoSides) and not self._signs_only:
+            margins = classes.margins(self._state.latest_labels(len(items)))
+        self.core.tell(self.box.to_unit(items), codes, margins)
 
     def predict(self, items: Array, order: Ints) -> Ints:
         if self.balanced:

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from s2learn._checks import check_memory, listed, number_in, whole_number
+from s2learn._readings import Threshold, TwoSides, checked_threshold
 from s2learn._types import Array, FilePath, Floats, Ints, Seed
+from s2learn.io.tables import folded
 from s2learn.learners.box import questions
 from s2learn.learners.box.auto import LocalFits
 from s2learn.learners.box.boundary import FORBIDDEN, polylines, scattered
@@ -35,6 +37,12 @@ class LatticeActiveClassifier(ActiveClassifier):
     allowed
         Where it may ask: a text such as `"flow * time <= 40 and flow > 1"`, or a function that
         takes many points, as `ask` returns them, and gives True or False for each.
+    threshold
+        The oracle returns a number, and the class is whether it is above this. With a dict such as
+        `{"stress": (None, 160), "life": (1e4, None)}` it returns a dict, and the class is whether
+        all are within their limits.
+    level
+        Answers are yes or no by chance, and the class is whether that chance is above this.
     method
         "auto" traces the boundary with local smooth fits, and needs no settings. "s2" is the
         paper's algorithm, and "random" the passive baseline.
@@ -67,6 +75,8 @@ class LatticeActiveClassifier(ActiveClassifier):
         bounds: Any = 2,
         *,
         allowed: Any = None,
+        threshold: Any = None,
+        level: float | None = None,
         method: str = "auto",
         resolution: int | None = None,
         noise: float | None = None,
@@ -87,9 +97,12 @@ class LatticeActiveClassifier(ActiveClassifier):
             check_memory(1.5 * cells, f"a lattice of {cells:,} cells")
         settings = common_settings(method, noise, classes, random_state, goal) | box.settings()
         settings |= {"kind": "lattice", "resolution": resolution}
+        settings |= _answer_settings(threshold, level, settings, box.names)
         params = {
             "bounds": list(self.axes_.values()) if isinstance(bounds, Iterator) else bounds,
             "allowed": allowed,
+            "threshold": threshold,
+            "level": level,
             "method": method,
             "resolution": resolution,
             "noise": noise,
@@ -100,6 +113,8 @@ class LatticeActiveClassifier(ActiveClassifier):
         }
         self._method = BoxMethod(box, method, resolution, settings["noise"], goal == "balanced")
         self._method.check_space()
+        if level is not None:
+            self._method.refuse_on_lattice("level")
         super().__init__(box, CoordinateColumns(box), self._method, settings, params)
         if journal is not None:
             box.check_storable()
@@ -213,8 +228,40 @@ class LatticeActiveClassifier(ActiveClassifier):
     def _second_opinions(self) -> tuple[Ints, Floats]:
         fits = self._local_fits()
         if not fits.core.noisy():  # exact fits bend round every answer, and so suspect none
-            fits = LocalFits(self._box, SLIPS, self._campaign.state)
+            fits = LocalFits(self._box, SLIPS, self._campaign.state, signs_only=True)
         return fits.core.second_opinions()
+
+    def predict_value(self, X: Any) -> Any:
+        """The modelled number at each point or, with a `level`, the chance of a yes.
+
+        With named outputs it is a DataFrame, with a column for each.
+        """
+        with self._campaign.lock:
+            answers, points = self._two_sides("predict_value"), self._box.items(X)
+            margins = self._local_fits().core.margins(self._box.to_unit(points))
+        if not isinstance(answers, Threshold):
+            return margins[:, 0]
+        values, columns = answers.values(margins), {}
+        for place, name in enumerate(answers.columns):
+            own = np.flatnonzero(answers.places == place)  # of two limits, the nearer knows better
+            columns[name] = values[np.arange(len(points)), own[margins[:, own].argmin(axis=1)]]
+        return pd.DataFrame(columns) if answers.named else columns["value"]
+
+    def predict_limits(self, X: Any) -> pd.DataFrame:
+        """The chance that each output is within its limits, which says why a point fails."""
+        with self._campaign.lock:
+            answers, points = self._two_sides("predict_limits"), self._box.items(X)
+            if not isinstance(answers, Threshold):
+                raise TypeError("predict_limits needs a learner with a threshold")
+            failing = 1 - self._local_fits().core.limit_chances(self._box.to_unit(points))
+        columns = [failing[:, answers.places == i].sum(axis=1) for i in range(len(answers.columns))]
+        return pd.DataFrame((1 - np.transpose(columns)).clip(0), columns=list(answers.columns))
+
+    def _two_sides(self, verb: str) -> TwoSides:
+        if not isinstance(answers := self._campaign.state.classes, TwoSides):
+            raise TypeError(f"{verb} needs a learner with a threshold or a level")
+        self._campaign.require_a_class()
+        return answers
 
     def boundary(self, between: Any = None) -> Any:
         """The estimated boundary in the user's units: all of it, or that `between` two classes.
@@ -293,3 +340,30 @@ class LatticeActiveClassifier(ActiveClassifier):
             self._campaign.require_a_class()
             effects = questions.importances(self._local_fits())
         return pd.Series(effects, self._box.names, name="importance")
+
+
+def _answer_settings(
+    threshold: Any, level: Any, settings: dict[str, Any], axes: list[str]
+) -> dict[str, Any]:
+    """The arguments `threshold` and `level`, checked against each other and the rest."""
+    if threshold is not None and level is not None:
+        raise ValueError(
+            "give threshold, for answers that are numbers, or level, for yes or no; not both"
+        )
+    if threshold is not None or level is not None:
+        given = "threshold" if level is None else "level"
+        if settings["classes"] is not None:
+            raise ValueError(f"with a {given} the classes are False and True, so leave classes out")
+        if settings["noise"] or (level is not None and settings["noise"] is not None):
+            raise ValueError(f"with a {given} the noise is worked out, so leave noise out")
+    if threshold is not None:
+        threshold = checked_threshold(threshold)
+        taken = [folded(name) for name in ("id", "label", *axes)]
+        for name in Threshold(threshold).columns:
+            if folded(name) in taken:
+                raise ValueError(f"{name!r} would name two columns; rename the axis or the output")
+            taken.append(folded(name))
+    return {
+        "threshold": threshold,
+        "level": None if level is None else number_in(level, "level", "(0, 1)"),
+    }

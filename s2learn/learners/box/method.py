@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from s2learn._readings import TwoSides
 from s2learn.campaign.parts import Chooser, Method, Model
 from s2learn.campaign.state import State
 from s2learn.learners.box.auto import BoundaryChooser, LocalFits
@@ -60,7 +61,7 @@ class BoxMethod(Method):
             return CellVotes(grid, state, random, bisect=self.name != "random")
         if self.name == "s2":
             return RefiningVotes(self.box, self.noise, state, random)
-        if self.name == "random":
+        if self.name == "random" and not isinstance(state.classes, TwoSides):
             return NearestAnswers(self.box, self.noise, state, balanced=self.balanced)
         return LocalFits(self.box, self.noise, state, balanced=self.balanced)
 

@@ -27,7 +27,8 @@ class UniformChooser(Chooser):
         state, count = self._state, 1 if one_decision else limit
         if not self._region.is_grid:
             return self._region.sample(count, self._random)
-        taken = np.concatenate([state.pending_items, state.items[: 0 if self._noise else None]])
+        varies = self._noise or state.settings.get("level")
+        taken = np.concatenate([state.pending_items, state.items[: 0 if varies else None]])
         return self._region.sample_others(count, taken, self._random)
 
     def tell(self, items: Array, codes: Ints) -> None:

@@ -82,7 +82,8 @@ def weighted_sample(fits: LocalFits) -> Sample:
                 if weights.any()
                 else even[:0]
             )
-            clouds.append(_cloud_over(code, hits, fits, random))
+            if len(starts := np.concatenate([hits, fits.answers_of(code)])):
+                clouds.append(_cloud_over(code, hits, starts, fits, random))
 
     count = REPLICATES * CLOUD_POINTS // max(len(clouds), 1)
     for cloud in clouds:
@@ -98,10 +99,12 @@ def weighted_sample(fits: LocalFits) -> Sample:
     )
 
 
-def _cloud_over(code: int, hits: Floats, fits: LocalFits, random: np.random.Generator) -> Cloud:
+def _cloud_over(
+    code: int, hits: Floats, starts: Floats, fits: LocalFits, random: np.random.Generator
+) -> Cloud:
     """Population Monte Carlo. It starts at every scale from the class's answers and known hits."""
     region, steps = fits.box.region, fits.box.steps
-    starts = np.concatenate([hits, random.choice(fits.answers_of(code), KERNELS - len(hits))])
+    starts = np.concatenate([hits, random.choice(starts, KERNELS - len(hits))])
     cloud = Cloud.around(starts, np.geomspace(0.2, 1e-5, KERNELS), steps)
     for _ in range(ROUNDS):
         points = cloud.draw(TRIAL_POINTS, region, random)[0]

@@ -58,6 +58,8 @@ class BoxChooser {
     std::size_t failures = 0;
     std::int64_t revision = 0;
     Answer last_answer{};
+
+    void serialize(Archive& archive) { archive(answers, failures, revision, last_answer); }
   };
 
   [[nodiscard]] bool recognises(const BoxModel& model) const;

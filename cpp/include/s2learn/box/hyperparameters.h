@@ -18,10 +18,14 @@ struct Hyperparameters {
   int smoothness = kSmoothest;  // Matérn 1/2, 3/2, 5/2, then Gaussian
   Point length{};               // along each axis
   double flip = 0;              // the chance that an answer is wrong, wherever it is
-  double blur = 0;  // the deviation of noise added to f: wrong answers near the boundary
+  double blur = 0;   // the deviation of noise added to f: wrong answers near the boundary
+  double guess = 0;  // these three are as in SignLikelihood
+  double offset = 0;
+  double measured = 0;
 
-  [[nodiscard]] bool noisy() const { return flip > 0 || blur > 0; }
-  [[nodiscard]] SignLikelihood likelihood() const { return {flip, blur}; }
+  // Whether signs can be wrong, in a field that has nothing else.
+  [[nodiscard]] bool noisy() const { return measured == 0 && (flip > 0 || blur > 0); }
+  [[nodiscard]] SignLikelihood likelihood() const { return {flip, blur, guess, offset, measured}; }
 };
 
 // Where a search starts when it has nothing to inherit.

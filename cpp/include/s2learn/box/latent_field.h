@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,8 @@ inline constexpr double kFiniteDifference = 1e-3;
 
 struct Example {
   Point x;
-  double y;  // ±1
+  double y;                        // ±1
+  std::optional<double> target{};  // f itself, if it was measured
 
   bool operator==(const Example&) const = default;
 };
@@ -35,7 +37,7 @@ class LatentField {
               std::span<const Example> examples, const FitParameters& parameters);
 
   // Learns the last of `examples`, which must otherwise be those seen so far. Returns the chance
-  // that it gave the answer beforehand.
+  // that it gave the answer beforehand or, for a target, one at least as far off.
   double add(std::span<const Example> examples, const FitParameters& parameters);
 
   // Revisits every example once.
@@ -46,7 +48,7 @@ class LatentField {
   [[nodiscard]] bool has_diverged(std::span<const Example> examples,
                                   const FitParameters& parameters) const;
 
-  // The log of the marginal likelihood.
+  // The log of the marginal likelihood of the bare signs, given any targets.
   [[nodiscard]] double evidence() const;
 
   // The log of the chance that each example is given by the others.
@@ -83,6 +85,7 @@ class LatentField {
     double log_scale = 0;
     double log_chance = 0;
     double agreement = 0.5;
+    bool exact = false;  // a target's likelihood is Gaussian already, and is never revisited
   };
 
   void choose_centres(std::span<const Example> examples, const FitParameters& parameters);
@@ -92,6 +95,8 @@ class LatentField {
   [[nodiscard]] Point scaled(const Point& x) const;
   void prior_covariances(const Point& x, double* out) const;
   double project(const Point& x, double* features) const;
+  void measure(Index example, double target);
+  void absorb(const double* image, double pull, double precision, double growth);
   double visit(Index example, double y, const FitParameters& parameters);
   double sweep(std::span<const Example> examples, const FitParameters& parameters);
   void update_coefficients();

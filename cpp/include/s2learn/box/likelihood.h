@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 namespace s2learn {
 
 // Variances of the latent field f below this are rounding.
@@ -20,11 +22,20 @@ struct TiltedMoments {
   double agreement;       // the cavity's chance that f is on the answer's side
 };
 
-// An answer y = ±1 that gives the sign of f: P(y | f) = flip + (1 − 2·flip)·Φ(y·f / blur).
+// An answer y = ±1 that tells of the sign of f:
+//
+//   P(+1 | f) = floor + (1 − flip − floor)·Φ((f + offset) / blur).
+//
+// The floor is the flip rate, unless guessing makes it higher. The offset is 0, unless f = 0 is to
+// be where that chance has a level other than ½.
 struct SignLikelihood {
   double flip = 0;
   double blur = 0;
+  double guess = 0;
+  double offset = 0;
+  double measured = 0;  // the share of answers that give f itself, with the blur as its noise
 
+  [[nodiscard]] double floor() const { return std::max(flip, guess); }
   [[nodiscard]] double noise_variance() const { return blur * blur; }
 
   // The chance of the answer y.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,9 +22,10 @@ class BoxModel {
  public:
   BoxModel() = default;
   // `noise` is the flip rate, or negative if it is unknown. `probes` are draws from the region,
-  // unless that is the whole cube.
+  // unless that is the whole cube. With a `level`, answers are yes or no by chance: each has one
+  // infinite margin, and the classes are whether that chance is above the level.
   BoxModel(const Domain& domain, double noise, const BoxParameters& parameters = {},
-           std::span<const Place> probes = {});
+           std::span<const Place> probes = {}, std::optional<double> level = {});
 
   // A label of kNoAnswer is a failure: the oracle was asked there, and gave no answer.
   void tell(std::span<const Answer> answers);
@@ -50,9 +52,17 @@ class BoxModel {
   // The chance that an island of this volume is still hidden, if there is one.
   [[nodiscard]] double chance_of_missing(double volume) const;
 
-  // The chance of the answer at this place in answers(), if this patch is right. It is ½ for one
-  // that says nothing new.
-  [[nodiscard]] double chance_of_answer(int place, const Patch& patch) const;
+  // How much likelier the answer at this place in answers() is in an island than if this patch,
+  // which predicts `label` there, is right.
+  [[nodiscard]] double island_ratio(int place, const Patch& patch, Label label) const;
+
+  // For each limit: the margin at x or, with a level, the chance of a yes; and the chance that it
+  // is met.
+  [[nodiscard]] std::size_t limit_count() const {
+    return answers_.empty() ? 0 : answers_[0].margins.size();
+  }
+  void write_margins(const Point& x, std::span<double> margins) const;
+  void write_limit_chances(const Point& x, std::span<double> chances) const;
 
   // The share of the answers that the fits put down to noise.
   [[nodiscard]] double noise_rate() const;
@@ -76,6 +86,7 @@ class BoxModel {
 
  private:
   bool record(const Answer& answer);
+  [[nodiscard]] bool have_same_margins(const Answer& a, const Answer& b) const;
   void weigh_noise();
   void fit(const Answer& answer);
   [[nodiscard]] double boundary_error(const Region& region) const;

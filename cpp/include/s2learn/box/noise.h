@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 
 #include "s2learn/box/hyperparameters.h"
+#include "s2learn/box/level.h"
 #include "s2learn/box/parameters.h"
 
 namespace s2learn {
@@ -19,6 +21,10 @@ class NoiseInference {
   NoiseInference() = default;
   // `stated` is the flip rate that the user gave, or negative if it is unknown.
   NoiseInference(double stated, const NoiseParameters& parameters);
+  // Answers that vary by their nature leave nothing to infer.
+  explicit NoiseInference(const Level& level) : level_(level), likely_(true), errors_vary_(true) {}
+
+  [[nodiscard]] const std::optional<Level>& level() const { return level_; }
 
   // Learns from a new answer that is `distance` from the nearest earlier one, and `agrees` with it
   // or not. Both this and the next return whether the verdict changed, so that the fits must.
@@ -39,6 +45,14 @@ class NoiseInference {
 
   // Whether two answers at one place have differed. Until then, a repeat may only echo an error.
   [[nodiscard]] bool errors_vary() const { return errors_vary_; }
+
+  // Margins may be noisy while their signs are sound, as at a jump, so their checks count apart.
+  void observe_margins(bool same) {
+    margins_vary_ = margins_vary_ || !same;
+    ++margin_checks_;
+  }
+  [[nodiscard]] bool margins_vary() const { return margins_vary_; }
+  [[nodiscard]] int margin_checks() const { return margin_checks_; }
 
   // Whether more evidence could still change the verdict.
   [[nodiscard]] bool in_doubt() const { return !stated() && !errors_vary_; }
@@ -86,10 +100,13 @@ class NoiseInference {
   bool conclude(bool likely);
 
   NoiseParameters parameters_;
+  std::optional<Level> level_;
   double stated_ = -1;
   bool likely_ = false;
   bool errors_vary_ = false;
   int checks_passed_ = 0;
+  bool margins_vary_ = false;
+  int margin_checks_ = 0;
   double pairs_ = 1;         // of classes
   double typical_flip_ = 0;  // in the cells that were halved under this verdict, or 0
 };

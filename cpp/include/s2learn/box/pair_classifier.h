@@ -5,6 +5,7 @@
 
 #include "s2learn/box/fit_context.h"
 #include "s2learn/box/latent_field.h"
+#include "s2learn/box/value_fit.h"
 #include "s2learn/common/archive.h"
 
 namespace s2learn {
@@ -21,6 +22,11 @@ class PairClassifier {
   // Returns whether the example was unexpected.
   bool add(const Example& example, const FitContext& context);
 
+  // With margins: the first follows the constructor, and the second takes the place of add().
+  void start_values(std::vector<Measurement> measurements, const ValueFit& predecessor,
+                    const FitContext& context);
+  bool measure(const Measurement& measurement, const FitContext& context);
+
   // Starts afresh if the fit is at odds with what is now known of the noise.
   void refit_for_noise(const FitContext& context);
 
@@ -36,15 +42,23 @@ class PairClassifier {
 
   // An exact fit that needs most of its examples as centres has not seen all the detail there is.
   [[nodiscard]] bool is_rough(const DoubtParameters& parameters) const {
-    return !hyperparameters().noisy() &&
+    return !values_.trusted() && !hyperparameters().noisy() &&
            parameters.rough_examples_per_centre * field_.rank() > std::ssize(examples_);
   }
 
-  [[nodiscard]] const LatentField& field() const { return field_; }
+  // The field that predicts. The rest of this class is about that of the signs alone.
+  [[nodiscard]] const LatentField& field() const {
+    return values_.trusted() ? values_.field() : field_;
+  }
+  [[nodiscard]] bool noisy() const {
+    return values_.trusted() ? values_.noisy() : hyperparameters().noisy();
+  }
+  [[nodiscard]] const ValueFit& values() const { return values_; }
+
   [[nodiscard]] const Hyperparameters& hyperparameters() const { return field_.hyperparameters(); }
   [[nodiscard]] std::span<const Example> examples() const { return examples_; }
 
-  void serialize(Archive& archive) { archive(examples_, field_, trials_due_); }
+  void serialize(Archive& archive) { archive(examples_, field_, values_, trials_due_); }
 
  private:
   [[nodiscard]] LatentField fit(const Hyperparameters& wanted, const FitContext& context) const;
@@ -57,6 +71,7 @@ class PairClassifier {
 
   std::vector<Example> examples_;
   LatentField field_;
+  ValueFit values_;
   double trials_due_ = 0;
 };
 

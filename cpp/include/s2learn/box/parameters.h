@@ -14,7 +14,7 @@ namespace s2learn {
 // How a LatentField is fitted by expectation propagation.
 struct FitParameters {
   // A field has at most max_rank·(dimension − 1)^exponent centres, and never over 256. A surface in
-  // more dimensions takes more to pin down.
+  // more dimensions takes more to pin down. One with margins may always have 256.
   double max_rank = 96;
   double max_rank_exponent = 0.6;
   // A fresh fit takes centres until the variance that they miss is this share of the blur's, which
@@ -203,6 +203,105 @@ struct SearchParameters {
   double veto_slack = 2;
 };
 
+// How a Regression is tuned, and how a ValueFit chooses between its regressions.
+struct ValueParameters {
+  // The usual length is this share of that for signs, and lengths stay within this step of it.
+  double value_length = 0.7;
+  double max_length_step = 5;
+  // × (the mean log of length over the usual)², and × the squared spread of those logs. Both are
+  // weak, since margins say far more than signs.
+  double value_length_penalty = 0.5;
+  double value_unevenness_penalty = 0.7;
+  // For each regression, and for a warp, which have hyperparameters to overfit with.
+  double fit_penalty = 3;
+  double warp_penalty = 3;
+  // For trusting only one side, or only the margins that are near: within this share of the extreme
+  // on their side.
+  double partial_trust_penalty = 1;
+  double near_penalty = 8;
+  double near_share = 0.35;
+  // A field is refused if it scores this much less on the signs than their own fit does.
+  double sign_slack = 1;
+
+  // The nugget is the noise's variance over the field's. The least is at the edge of rounding,
+  // where a polynomial is fitted best. Below the second it counts as none, and the third is a first
+  // guess.
+  double min_nugget = 1e-14;
+  double exact_nugget = 1e-9;
+  double first_nugget = 1e-3;
+  double max_nugget = 10;
+  // For noise before a check has shown any, and for none after. A check that agrees adds the second
+  // for each margin, since roughness may look like noise.
+  double nugget_penalty = 3;
+  double penalty_per_check = 0.5;
+  // A check agrees if it is within this share of the largest margin.
+  double same_margin = 1e-6;
+  // A blur above this is noise that matters.
+  double material_blur = 1e-4;
+
+  // Warps are tried from this many margins, with these powers.
+  int min_warp_size = 5;
+  std::array<double, 3> warp_powers{0, 0.5, 2};
+  // A warp's gap is at least this share of the distance to the second margin or, for a power over
+  // 1, to the first.
+  double least_gap = 0.01;
+  double least_power_gap = 1e-4;
+  // The gap is sought on a grid of this many steps. The step is then halved so many times, if the
+  // score is within the slack of the best.
+  int warp_grid = 5;
+  int warp_halvings = 6;
+  double warp_slack = 2;
+
+  // The regressions are tuned each time that the margins have grown by this share, at full effort,
+  // and after one less likely than the second. They use up to this many, which bounds the time.
+  double retune_growth = 0.04;
+  double surprising_value = 1e-4;
+  std::size_t max_tuned = 250;
+  // Each track then tries this many rivals, or the second number in a new patch. One that lags the
+  // best by the third has only the given share of its turns.
+  int rivals = 1;
+  int new_patch_rivals = 2;
+  double hopeless_lag = 25;
+  double hopeless_turns = 0.4;
+  // The chances that a rival varies the nugget, takes another warp, or restarts. Otherwise it
+  // varies the smoothness, and its lengths by this step a grade.
+  double nugget_move = 0.2;
+  double warp_move = 0.3;
+  double restart_move = 0.25;
+  double value_step_per_smoothness = 0.6;
+  // A restart's lengths are shortened by this step, give or take the second.
+  double restart_shift = 0.5;
+  double restart_spread = 0.8;
+  // Rprop takes this many steps, from this size, for a track's own settings and for a rival's.
+  int own_steps = 4;
+  double own_step = 0.08;
+  int rival_steps = 7;
+  double rival_step = 0.25;
+  // The nugget's steps are this many times larger, and any step grows by the second while it gains.
+  double nugget_step_factor = 4;
+  double step_growth = 1.3;
+};
+
+// The prior and the moves of a Level.
+struct LevelParameters {
+  // The usual blur, the penalty × (log of the ratio to it)², and its bounds.
+  double usual_blur = 0.25;
+  double level_blur_penalty = 0.3;
+  double min_level_blur = 1e-3;
+  double max_level_blur = 3;
+  // For any lapses, and their first rate.
+  double lapse_penalty = 3;
+  double usual_lapse = 0.02;
+  // Levels up to this are mostly chosen for tasks of two choices, so a floor of ½ gets the bonus.
+  double max_two_choice_level = 0.85;
+  double two_choice_bonus = 2;
+  // For each grade of smoothness below the Gaussian. Trials are too weak to show any roughness.
+  double rough_penalty = 2;
+  // The chances that a move varies the floor, or the lapses. Otherwise it varies the blur.
+  double floor_move = 0.25;
+  double lapse_move = 0.2;
+};
+
 // When a PatchTree halves a cell, and how it takes a large table.
 struct PatchTreeParameters {
   // A patch also learns from answers up to this share of its cell's side beyond each wall, so that
@@ -218,6 +317,8 @@ struct PatchTreeParameters {
   // centres are under this share of its capacity, which makes answers cheap.
   double roomy_factor = 3;
   double low_rank_share = 0.5;
+  // And this many times more of trials against a level, each of which says very little.
+  double level_factor = 10;
   // It never holds more than this, which bounds the time of one fit.
   double max_answers = 2000;
   // A patch with more classes than this is halved early, since each pair of them needs a fit.
@@ -348,6 +449,7 @@ struct DoubtParameters {
   double max_band = 0.3;
   // Away from any boundary the field overstates its doubt, since it cannot know f's scale.
   double spot_trust = 0.5;
+  double spot_trust_with_margins = 0.25;
   // A spot less likely than this to be wrong is left out, to save time.
   double min_spot_chance = 1e-7;
   // f is bounded by the answers, and so has far thinner tails than its Gaussian stand-in. A lead of
@@ -405,7 +507,9 @@ struct AcquisitionParameters {
   // Doubts lighter than this share of the heaviest are left out, since the cost is quadratic.
   double min_doubt_share = 0.01;
   // A doubt stands for a whole neighbourhood, so its own answer leaves this share of it.
+  // A margin settles its own spot so fully that less of the neighbourhood goes with it.
   double own_doubt_left = 0.3;
+  double own_doubt_left_by_margin = 0.7;
   // The answers still to come will move the boundary, so a batch straddles it. A candidate is moved
   // off it with this share of the variance that they will remove, plus the least, in deviations².
   double straddle_share = 0.5;
@@ -467,10 +571,16 @@ struct StakeParameters {
 struct ExploringParameters {
   // An exploring ask is expected to put right this share of the volume at stake.
   double gain_share = 0.3;
+  // That is multiplied by the first where margins are trusted, since they show most islands coming,
+  // and by the second for a trial against a level, which reveals little by itself.
+  double share_with_margins = 0.03;
+  double share_with_level = 0.06;
   // However much the boundary has to give, this share of the asks explore, since that guess may be
   // low. So does any ask while a ball with this volume over the dimension is empty.
   double min_share = 0.1;
   double max_empty_volume = 0.4;
+  // Where margins are trusted, their own doubt fills the gaps, and only this share is forced.
+  double min_share_with_margins = 0.03;
   // At most this share explores, since a fit may have changed since its gain was measured.
   double max_share = 0.7;
 
@@ -521,6 +631,8 @@ struct BoxParameters {
   PriorParameters prior{};
   ProposalParameters proposal{};
   SearchParameters search{};
+  ValueParameters value{};
+  LevelParameters level{};
   PatchTreeParameters tree{};
   SpeckParameters speck{};
   NoisyRivalParameters noisy_rival{};

@@ -16,8 +16,12 @@ namespace s2learn {
 struct Answer {
   Point x;
   Label label;
+  // With limits: how far within each the answer is. The label is then 1 if all are positive, and
+  // otherwise 0. An infinite margin gives its side alone.
+  std::vector<double> margins{};
 
   bool operator==(const Answer&) const = default;
+  void serialize(Archive& archive) { archive(x, label, margins); }
 };
 
 // What the other answers make of one.
@@ -30,6 +34,9 @@ struct Opinion {
 // classifier, so that boundaries stay smooth where three classes meet.
 //
 // Classes are numbered locally, in the order that the patch met them.
+//
+// Answers with margins are different. Each limit has a classifier, and both classes are there from
+// the start, since margins can foretell a class that no answer has met.
 class Patch {
  public:
   Patch() = default;
@@ -56,17 +63,21 @@ class Patch {
   // fit itself is less sure there.
   [[nodiscard]] bool is_certain_of(const Point& x, const Domain& domain) const;
 
+  [[nodiscard]] bool has_limits() const {
+    return !answers_.empty() && !answers_[0].margins.empty();
+  }
+  [[nodiscard]] bool trusts_values() const;
+
   // Where the classifier of two classes is in classifiers(). It is positive for the later class.
   [[nodiscard]] static int pair_index(int a, int b) {
     return a > b ? (a * (a - 1) / 2) + b : (b * (b - 1) / 2) + a;
   }
 
+  // Likewise, but with limits it is that of the one which is most in danger at x.
+  [[nodiscard]] int deciding(int a, int b, const Point& x) const;
+
   // The two classes of a classifier, the later first.
-  [[nodiscard]] static std::pair<int, int> pair_of(int index) {
-    int later = 1;
-    while (pair_index(later + 1, 0) <= index) ++later;
-    return {later, index - pair_index(later, 0)};
-  }
+  [[nodiscard]] std::pair<int, int> classes_of(int classifier) const;
 
   // The class that wins a knockout of the classifiers at x.
   [[nodiscard]] int winner(const Point& x) const;
@@ -98,6 +109,9 @@ class Patch {
   // The number of classes, for a label that it has not met.
   [[nodiscard]] int class_of(Label label) const;
   void add_class(Label label, const Patch* predecessor, int trials, const FitContext& context);
+  void start_limits(const Patch& predecessor, int trials, const FitContext& context);
+  template <class Visit>
+  void for_each_example(const Answer& answer, const Visit& visit) const;
   [[nodiscard]] const Hyperparameters* hyperparameters_for(Label a, Label b) const;
 
   std::vector<Answer> answers_;
