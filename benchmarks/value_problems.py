@@ -216,7 +216,7 @@ def projectile(points):
 
 
 def transistor(points):
-    """The midpoint voltage of a push-pull amplifier (Ben-Ari and Steinberg, 2007), less 5.5 V."""
+    """An amplifier's midpoint voltage (Ben-Ari and Steinberg, 2007), less 5.5 V."""
     b1, b2, f, c1, c2, gain = scaled(
         points, (50, 150), (25, 70), (0.5, 3), (1.2, 2.5), (0.25, 1.2), (50, 300)
     )

@@ -141,6 +141,11 @@ S2LEARN_LOOP void covariances(const double* points, const double* x, const doubl
   for (Size j = 0; j < columns; ++j, points += rows) {
     const double coordinate = x[j];
     const double cap = caps[j];
+    if (std::isinf(cap)) {
+#pragma omp simd
+      for (Size i = 0; i < rows; ++i) k[i] += (points[i] - coordinate) * (points[i] - coordinate);
+      continue;
+    }
 #pragma omp simd
     for (Size i = 0; i < rows; ++i) {
       const double square = (points[i] - coordinate) * (points[i] - coordinate);
