@@ -18,22 +18,18 @@ class Kriging:
         self.first = ConstantKernel(1, (1e-3, 1e6)) * Matern([0.5] * dimension, (1e-2, 1e3), nu=nu)
         self.kernel, self.tuned_at = self.first, 0
 
-    def fit(self, points, values):
-        options = {"alpha": 1e-10, "normalize_y": True}
-        if len(points) >= 1.2 * self.tuned_at:
-            fits = [
-                GaussianProcessRegressor(k, **options).fit(points, values)
-                for k in (self.kernel, self.first)
-            ]
-            self.kernel = max(fits, key=lambda fit: fit.log_marginal_likelihood_value_).kernel_
-            self.tuned_at = len(points)
-        while True:
-            try:
-                return GaussianProcessRegressor(self.kernel, optimizer=None, **options).fit(
-                    points, values
-                )
-            except np.linalg.LinAlgError:
-                options["alpha"] *= 100
+    def fit(self, points, values, jitter=1e-10):
+        options = {"alpha": jitter, "normalize_y": True}
+        try:
+            if len(points) >= 1.2 * self.tuned_at:
+                starts = [GaussianProcessRegressor(k, **options) for k in (self.kernel, self.first)]
+                fits = [start.fit(points, values) for start in starts]
+                self.kernel = max(fits, key=lambda fit: fit.log_marginal_likelihood_value_).kernel_
+                self.tuned_at = len(points)
+            model = GaussianProcessRegressor(self.kernel, optimizer=None, **options)
+            return model.fit(points, values)
+        except np.linalg.LinAlgError:
+            return self.fit(points, values, 100 * jitter)
 
 
 def straddle(function, dimension, budgets, seed, nu):

@@ -197,7 +197,7 @@ def laser(points):
 
 
 def reactor(points):
-    """The conversion that a stirred tank reaches from cold, which jumps at ignition, less a half."""
+    """The conversion of a stirred tank from cold, which jumps at ignition, less a half."""
     damkohler, heat = scaled(points, (0.02, 0.3), (2, 8))
     conversion = np.zeros(len(points))
     for _ in range(400):

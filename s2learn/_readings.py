@@ -110,7 +110,7 @@ def _as_trial(value: Any) -> bool | None:
     label = WORDS.get(label.strip().casefold(), label) if isinstance(label, str) else label
     if label not in (None, False, True):
         raise ValueError(
-            f"with a level, an answer is yes or no (True or False, 1 or 0), not {label!r}"
+            f"with a level, an answer is yes or no, True or False, or 1 or 0; not {label!r}"
         )
     return None if label is None else bool(label)
 

@@ -369,7 +369,7 @@ def run(
         except BaseException as error:
             if len(lost := getattr(error, "unrecorded", ())):
                 click.echo("These answers could not be recorded. Keep them, and tell them later:")
-                outputs.show(outputs.with_skips(lost))
+                outputs.show(outputs.with_skips(lost, learner))
             if isinstance(error, RunawayClasses):
                 raise ValueError(error) from None
             if not isinstance(error, Exception):
@@ -426,10 +426,18 @@ def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
         return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
     axes = [f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items()]
     text = ("; " if any("," in axis for axis in axes) else ", ").join(axes)
-    for name in ("threshold", "level"):
-        if (value := learner.get_params()[name]) is not None:
-            text += f"; {name} {value}"
-    if (allowed := learner.get_params()["allowed"]) is None:
+    params = learner.get_params()
+    if isinstance(params["threshold"], dict):
+        for name, ends in params["threshold"].items():
+            limits = zip(("at least", "at most"), ends, strict=True)
+            text += f"; {name} " + " and ".join(
+                f"{word} {end:g}" for word, end in limits if end is not None
+            )
+    else:
+        text += "".join(
+            f"; {n} {params[n]:g}" for n in ("threshold", "level") if params[n] is not None
+        )
+    if (allowed := params["allowed"]) is None:
         return text
     return f"{text}; where {allowed if isinstance(allowed, str) else 'a function allows'}"
 

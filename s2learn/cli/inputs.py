@@ -55,7 +55,7 @@ def parse_threshold(texts: tuple[str, ...]) -> Any:
         ):
             raise ValueError(
                 f"--threshold is one number or, for each output, NAME=LOW:HIGH, NAME=LOW: or "
-                f"NAME=:HIGH; not {text!r}"
+                f"NAME=:HIGH; not {' and '.join(texts)!r}"
             )
         limits[name.strip()] = tuple(number(end) if end else None for end in ends)
     return limits or None

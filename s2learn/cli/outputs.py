@@ -8,6 +8,7 @@ import click
 import pandas as pd
 
 from s2learn import GraphActiveClassifier, LatticeActiveClassifier
+from s2learn._readings import Threshold
 from s2learn.io.cells import SKIP
 from s2learn.io.files import naming
 from s2learn.io.tables import Table, read_table, to_bytes
@@ -23,11 +24,12 @@ def show(table: Any) -> None:
     click.echo(to_csv(table).decode("utf-8-sig"), nl=False)
 
 
-def with_skips(answers: Any) -> Any:
-    if "label" not in answers:
-        return answers.astype(object).where(answers.notna(), SKIP)
-    labels = answers["label"]
-    return answers.assign(label=labels.astype(object).where(labels.notna(), SKIP))
+def with_skips(answers: Any, learner: Any) -> Any:
+    """With `skip` for each label or value that is missing, so that the table can be told."""
+    threshold = learner.get_params().get("threshold")
+    outputs = () if threshold is None else Threshold(threshold).columns
+    columns = answers.filter([*outputs, "label"]).astype(object)
+    return answers.assign(**columns.where(columns.notna(), SKIP))
 
 
 def modelled_values(learner: Any, X: Any) -> pd.DataFrame:
@@ -53,9 +55,11 @@ def write_predictions(table: Any, output: Path) -> None:
 
 def write_history(learner: LatticeActiveClassifier | GraphActiveClassifier, output: Path) -> None:
     """It may replace a file only if the journal holds all that is in it."""
-    history = with_skips(learner.history_)
+    history = with_skips(learner.history_, learner)
     if _has_content(output):
-        told = pd.concat([history.astype(object), with_skips(learner.withdrawn_).astype(object)])
+        told = pd.concat(
+            [history.astype(object), with_skips(learner.withdrawn_, learner).astype(object)]
+        )
         held, width = _filled_cells(_as_written(told)), list(history.columns).index("label") + 1
         if not _covers(held, _old_cells(output), width):
             raise _refusal(output)

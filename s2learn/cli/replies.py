@@ -8,7 +8,7 @@ from typing import Any
 from s2learn._labels import Label
 from s2learn._readings import Threshold, Trials
 from s2learn.io.cells import LabelReader, trial_in, unmeasured
-from s2learn.io.numbers import is_number, number
+from s2learn.io.numbers import THOUSANDS, is_number, number
 
 PATIENCE = 20  # calls that each give a new class, at the start of a run
 WORD = r"((?:[^\s,;}]|,(?=\d))+)"  # a comma is part of it only as a decimal comma
@@ -80,6 +80,8 @@ def _number_in(text: str) -> float:
         return special
     if not is_number(text):
         raise ValueError(f"{text!r:.80} is not a number")
+    if "," in text and THOUSANDS.fullmatch(text):
+        raise ValueError(f"the comma in {text!r} could mark decimals or thousands; leave it out")
     return number(text)
 
 

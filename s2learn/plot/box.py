@@ -174,12 +174,16 @@ def values(
     )
     _hatch(ax, x, y, codes, outline)
     _outline(ax, x, y, codes, outline, "estimated boundary", "solid")
+    style.legend_below(ax)
     return ax
 
 
 def draw_contours(ax: Axes, view: View, outline: Patch, output: str) -> None:
     x, y, shown = view.values(PIXELS // 3, output)
-    if len(view.shown) > 1 and len(levels := _levels(shown, 7)):
+    if len(view.shown) == 1 and view.learner.get_params()["level"]:
+        ax.plot(x, shown[0], color="0.4", linewidth=1, label=output)
+        ax.set_yticks([0, 0.5, 1])
+    elif len(view.shown) > 1 and len(levels := _levels(shown, 7)):
         lines = ax.contour(x, y, shown, levels, colors="0.5", linewidths=0.5, linestyles="solid")
         lines.set(clip_path=outline)
         if not view.is_triangle:  # where a label could fall outside
@@ -193,7 +197,8 @@ def _levels(shown: Array, count: int) -> Floats:
     if not len(finite):
         return np.zeros(0)
     cuts = np.unique(np.quantile(finite, np.arange(1, count + 1) / (count + 1)))
-    gaps = np.gradient(cuts) if len(cuts) > 1 else abs(cuts) + 1
+    steps = np.diff(cuts, prepend=-np.inf, append=np.inf)
+    gaps = np.minimum(np.minimum(steps[:-1], steps[1:]), abs(cuts).max() + 1e-300)
     digits = -np.floor(np.log10(gaps)).astype(int)
     return np.unique(
         [round(cut, digit) + 0.0 for cut, digit in zip(cuts.tolist(), digits.tolist(), strict=True)]
@@ -244,6 +249,8 @@ def _draw_panels(
         places, near = view.project(told[own])
         if len(view.shown) == 2 and 0 < (learner.resolution_ or 0) <= MAX_DRAWN_RESOLUTION:
             _draw_cells(ax, view, places[near])
+        if learner.get_params()["level"]:
+            places = _spread_trials(view, places, labels[own])
         style.draw_answers(ax, places, labels[own], classes, near)
         if not near.all():
             ax.plot(
@@ -268,6 +275,17 @@ def _draw_panels(
         )
     if legend:
         add_legend(panels, classes, numbered, grow)
+
+
+def _spread_trials(view: View, places: Floats, answers: pd.Series) -> Floats:
+    """Trials repeat on steps, so they are shaken apart. On a line, a yes is high and a no is low."""
+    shake = np.random.default_rng(0).uniform(-1, 1, places.shape)
+    if len(view.shown) == 1:
+        places[:, 1] = 0.12 + 0.76 * answers.eq(True) + 0.08 * shake[:, 1]
+    for column, name in enumerate([] if view.is_triangle else view.shown):
+        if levels := (axis := view.bounds[name]).levels:
+            places[:, column] += 0.25 * shake[:, column] * np.ptp(axis.extent) / levels
+    return places
 
 
 def draw_truth(

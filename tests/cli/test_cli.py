@@ -366,3 +366,14 @@ def test_programs_that_print_numbers_or_trials(options, code, columns):
     assert "0 added" in command("tell run.db history.csv")
     command("plot run.db")
     assert "unstable" in failure("run run.db -b 26", *program("print('unstable')"))
+
+
+def test_values_that_are_missing_or_unclear():
+    for name in ("a", "b"):
+        command(f"new {name}.db --axis x=0:1 --threshold s=:1 --threshold t=0:1")
+    Path("told.csv").write_text("x,s,t\n0.5,5,skip\n0.2,0.5,0.5\n0.1,skip,\n")
+    command("tell a.db told.csv")
+    assert "s at most 1; t at least 0 and at most 1" in command("status a.db --history all.csv")
+    assert "3 added" in command("tell b.db all.csv")
+    pd.testing.assert_frame_equal(s2learn.load("a.db").history_, s2learn.load("b.db").history_)
+    assert "or thousands" in failure("run a.db -b 9", *program("print('s=1,200 t=0')"))

@@ -15,6 +15,8 @@ double AskContext::distance_to_asked(const Point& x) const {
 }
 
 bool AskContext::is_free(const Point& x) const {
+  // Trials at one point are independent, so a batch may repeat it.
+  if (model.noise().level()) return model.failed().nearest(x).distance > parameters.spacing.min_gap;
   return std::min(model.failed().nearest(x).distance, pending.nearest(x).distance) >
          parameters.spacing.min_gap;
 }

@@ -138,6 +138,20 @@ class Search {
     return {weights / amplitude, size * amplitude};
   }
 
+  // Leave-one-out has a closed form (Rasmussen and Williams, 2006, equation 5.12).
+  [[nodiscard]] double sign_score(const Warp& warp) const {
+    const auto [weights, amplitude] = solve(warp);
+    const Vector precisions = factor_.solve(Matrix::Identity(size_, size_)).diagonal().cwiseAbs();
+    double sum = 0;
+    for (Index i = 0; i < size_; ++i) {
+      const Belief others{(warp(margins_[i]) / amplitude) - (weights[i] / precisions[i]),
+                          1 / precisions[i]};
+      sum += std::log(
+          SignLikelihood{.flip = p_.least_sign_chance}.chance(margins_[i] > 0 ? 1 : -1, others));
+    }
+    return sum;
+  }
+
  private:
   [[nodiscard]] double score(const Warp& warp) const {
     if (!warp.covers(range_.low) || !warp.covers(range_.high)) return kImpossible;
@@ -295,6 +309,7 @@ void Regression::tune(std::span<const Measurement> measurements, const Range& ra
   if (best.score == kImpossible || !search.factorise(best)) return;
   settings_ = best;
   std::tie(weights_, amplitude_) = search.solve(best.warp);
+  sign_score_ = search.sign_score(best.warp);
   points_.clear();
   for (const Measurement& measurement : measurements) points_.push_back(measurement.x);
 }

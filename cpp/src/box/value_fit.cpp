@@ -3,23 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <span>
 #include <utility>
 
 namespace s2learn {
-
-namespace {
-
-// The log of the chance that a field gives to the signs, each bare one being left out in turn.
-double sign_score(const LatentField& field, std::span<const Example> examples) {
-  double sum = field.leave_one_out();
-  for (const auto& [x, y, target] : examples) {
-    if (target) sum += std::log(field.likelihood().chance(y, field.belief(x)));
-  }
-  return sum;
-}
-
-}  // namespace
 
 ValueFit::ValueFit(std::vector<Measurement> measurements, const ValueFit& predecessor,
                    const LatentField& signs, const FitContext& context)
@@ -138,9 +124,12 @@ void ValueFit::retune(int rivals, const LatentField& signs, const FitContext& co
     LatentField field(hyperparameters, context.cell.metric(), examples, context.parameters.fit);
     const double score = of_margins + field.evidence();
     if (!(score > best)) continue;
-    // The evidence judges the margins everywhere. At the boundary, they must do as well as the
-    // signs.
-    if (sign_score(field, examples) < signs.leave_one_out() - p.sign_slack) continue;
+    // The evidence judges the margins everywhere. At the boundary they must do as well as the
+    // signs. Only a rough or noisy fit is asked for its own margins' signs, as only that can fit
+    // anything.
+    const bool supple = hyperparameters.smoothness == 0 || hyperparameters.blur > p.material_blur;
+    const double own = supple ? weight * regressions_[part].sign_score() : 0;
+    if (own + field.leave_one_out() < signs.leave_one_out() - p.sign_slack) continue;
     best = score;
     trusted_ = part;
     field_ = std::move(field);

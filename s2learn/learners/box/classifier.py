@@ -226,6 +226,9 @@ class LatticeActiveClassifier(ActiveClassifier):
         return done
 
     def _second_opinions(self) -> tuple[Ints, Floats]:
+        if self._params["level"] is not None:  # either outcome of a trial is a right answer
+            codes = self._campaign.state.labelled()[1]
+            return codes, np.zeros(len(codes))
         fits = self._local_fits()
         if not fits.core.noisy():  # exact fits bend round every answer, and so suspect none
             fits = LocalFits(self._box, SLIPS, self._campaign.state, signs_only=True)

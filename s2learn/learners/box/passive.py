@@ -25,10 +25,9 @@ class UniformChooser(Chooser):
 
     def ask(self, limit: int, one_decision: bool) -> Array:
         state, count = self._state, 1 if one_decision else limit
-        if not self._region.is_grid:
+        if not self._region.is_grid or state.settings.get("level"):
             return self._region.sample(count, self._random)
-        varies = self._noise or state.settings.get("level")
-        taken = np.concatenate([state.pending_items, state.items[: 0 if varies else None]])
+        taken = np.concatenate([state.pending_items, state.items[: 0 if self._noise else None]])
         return self._region.sample_others(count, taken, self._random)
 
     def tell(self, items: Array, codes: Ints) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 from scipy.special import ndtr
 
@@ -266,3 +267,14 @@ def test_trials_repeat_on_a_grid_and_take_words():
     assert s2learn.load("run.db").predict(np.arange(1, 9)).tolist() == [False] * 4 + [True] * 4
     assert learner.tell_table(learner.ask_table(3).assign(label=["y", "FALSE", "1"])).added == 3
     assert learner.history_["label"][-3:].tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("method", ["auto", "random"])
+def test_a_batch_of_trials_may_repeat_a_point(method):
+    random = np.random.default_rng(0)
+    learner = learner_of({"dose": Step(1, 6, 1)}, level=0.3, method=method)
+    assert len(learner.ask(12)) == 12
+    learner.release().run(lambda p: random.random() < ndtr(p["dose"] - 4), 120, batch_size=12)
+    assert (learner.history_["dose"].isin([3, 4]).mean() > 0.5) == (method == "auto")
+    assert learner.suspects()["chance"].max() == 0
+    assert s2learn.plot.lattice(learner, Figure()).get_yticks().tolist() == [0, 0.5, 1]

@@ -24,7 +24,7 @@ struct AskContext {
   [[nodiscard]] std::size_t asked_count() const;
   [[nodiscard]] double distance_to_asked(const Point& x) const;
 
-  // Whether x is neither pending nor a failure.
+  // Whether x is neither a failure nor, unless answers are trials, pending.
   [[nodiscard]] bool is_free(const Point& x) const;
 
   // Whether x is clear of the asks that must not be repeated.

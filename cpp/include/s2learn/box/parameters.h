@@ -222,6 +222,7 @@ struct ValueParameters {
   double near_share = 0.35;
   // A field is refused if it scores this much less on the signs than their own fit does.
   double sign_slack = 1;
+  double least_sign_chance = 1e-3;  // so that no one sign decides
 
   // The nugget is the noise's variance over the field's. The least is at the edge of rounding,
   // where a polynomial is fitted best. Below the second it counts as none, and the third is a first

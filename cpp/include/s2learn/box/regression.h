@@ -37,6 +37,9 @@ class Regression {
   // The log of the margins' density and of the hyperparameters' prior. It is 0 without any.
   [[nodiscard]] double evidence() const { return empty() ? 0 : settings_.score; }
 
+  // The log of the chance that each margin's sign is given by the other margins.
+  [[nodiscard]] double sign_score() const { return sign_score_; }
+
   // Those of a field through the targets. Its blur is the noise.
   [[nodiscard]] Hyperparameters hyperparameters() const;
 
@@ -47,7 +50,9 @@ class Regression {
 
   [[nodiscard]] double predict(const Point& x, const Metric& metric) const;
 
-  void serialize(Archive& archive) { archive(tracks_, settings_, points_, weights_, amplitude_); }
+  void serialize(Archive& archive) {
+    archive(tracks_, settings_, points_, weights_, amplitude_, sign_score_);
+  }
 
   struct Settings {
     int smoothness = Hyperparameters::kSmoothest;
@@ -66,6 +71,7 @@ class Regression {
   std::vector<Point> points_;
   Vector weights_;  // K⁻¹ · targets
   double amplitude_ = 1;
+  double sign_score_ = 0;
 };
 
 }  // namespace s2learn
