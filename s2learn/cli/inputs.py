@@ -8,7 +8,7 @@ import pandas as pd
 
 from s2learn import Axis, Choice, Integer, LatticeActiveClassifier, Share
 from s2learn._labels import Label
-from s2learn.io.cells import listed_classes
+from s2learn.io.cells import listed_classes, option_in
 from s2learn.io.numbers import is_number, number
 
 MAX_GRID = 1_000_000
@@ -28,11 +28,13 @@ def parse_axes(texts: tuple[str, ...]) -> dict[str, Axis]:
 
 
 def parse_held(texts: tuple[str, ...], learner: Any) -> dict[str, Any]:
-    """The values of `--at`. An option stays text, which its axis can read."""
+    """The values of `--at`."""
     axes = learner.axes_ if isinstance(learner, LatticeActiveClassifier) else {}
     held: dict[str, Any] = _named(texts)
     for name, written in held.items():
-        if name in axes and not isinstance(axes[name], Choice):
+        if isinstance(axes.get(name), Choice):
+            held[name] = option_in(written, axes[name].options)
+        elif name in axes:
             if not is_number(written):
                 raise ValueError(f"--at {name} needs a number, not {written!r}")
             held[name] = number(written)

@@ -3,11 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from s2learn._labels import Label
-from s2learn.io.numbers import NUMBER, THOUSANDS, is_number, whole
+from s2learn.io.numbers import NUMBER, THOUSANDS, is_number, number, whole
 from s2learn.io.tables import folded
 from s2learn.io.text import unescaped
 
@@ -67,6 +67,20 @@ def listed_classes(texts: list[str]) -> list[Label]:
     """Classes that the user has named, which may be any text."""
     values = [value for value in map(_value, texts) if value is not None]
     return [*(values if len(values) == len(texts) else texts)]
+
+
+def option_in(text: str, options: Sequence[Any]) -> Any:
+    """The option that a spreadsheet or a typist may have written so, or else the text."""
+
+    def loosely(value: Any) -> Any:
+        word = folded(str(value))
+        return number(word) if is_number(word) else listed_classes([word])[0]
+
+    text = unescaped(text)
+    for spelling in (lambda value: str(value).strip(), loosely):
+        if len(found := [o for o in options if spelling(o) == spelling(text)]) == 1:
+            return found[0]
+    return text
 
 
 def trial_in(text: str) -> Label | None:

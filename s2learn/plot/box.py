@@ -278,7 +278,7 @@ def _draw_panels(
 
 
 def _spread_trials(view: View, places: Floats, answers: pd.Series) -> Floats:
-    """Trials repeat on steps, so they are shaken apart. On a line, a yes is high and a no is low."""
+    """Trials repeat on steps, so they are shaken apart. On a line, yes is high and no is low."""
     shake = np.random.default_rng(0).uniform(-1, 1, places.shape)
     if len(view.shown) == 1:
         places[:, 1] = 0.12 + 0.76 * answers.eq(True) + 0.08 * shake[:, 1]

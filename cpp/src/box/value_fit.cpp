@@ -88,7 +88,7 @@ double ValueFit::tune_regressions(int rivals, const FitContext& context) {
       if (holds(part, measurement.margin)) own.push_back(measurement);
     }
     // Until both sides are met, no margin is known to be small.
-    if (part >= kNear && !(range_.low < 0 && range_.high > 0)) own.clear();
+    if (part >= kNear && (range_.low >= 0 || range_.high <= 0)) own.clear();
     regressions_[part].tune(own, part == kNear ? near_ : range_, rivals, context);
   }
   return static_cast<double>(size) / static_cast<double>(used);
@@ -115,6 +115,7 @@ void ValueFit::retune(int rivals, const LatentField& signs, const FitContext& co
   for (const auto& [part, of_margins] : accounts) {
     if (regressions_[part].empty() || of_margins < best) continue;
     std::vector<Example> examples;
+    examples.reserve(measurements_.size());
     for (const Measurement& measurement : measurements_)
       examples.push_back(example_for(part, measurement));
     Hyperparameters hyperparameters = regressions_[part].hyperparameters();

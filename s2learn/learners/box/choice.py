@@ -1,6 +1,8 @@
 """An axis of options that have no order."""
 
+import json
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,9 +12,6 @@ import numpy as np
 import pandas as pd
 
 from s2learn._types import Array, Floats
-from s2learn.io.cells import listed_classes
-from s2learn.io.numbers import is_number, number
-from s2learn.io.tables import folded
 from s2learn.learners.box.axes import Axis, Integer
 
 MAX_OPTIONS = 1000
@@ -60,7 +59,7 @@ class Choice(Integer):
     def _implied_by(cls, given: Any, name: str) -> "Choice | None":
         """Words and truth values have no range between them, so a list of them is its options."""
         listed = list(given) if isinstance(given, list | tuple | np.ndarray) else []
-        words = [option for option in listed if isinstance(option, str) and not is_number(option)]
+        words = [option for option in listed if isinstance(_literal(option), str)]
         truths = [option for option in listed if isinstance(option, bool | np.bool_)]
         return cls(*listed) if listed and len(listed) in (len(words), len(truths)) else None
 
@@ -69,10 +68,8 @@ class Choice(Integer):
         words = [word.strip() for word in text.split(",")]
         if len(words) < 2 or "" in words or ":" in text:
             return None
-        options: list[Any] = listed_classes(words)
-        if isinstance(options[0], str) and all(is_number(word) and "." in word for word in words):
-            options = list(map(number, words))
-        return cls(*options)
+        values = list(map(_literal, words))
+        return cls(*(words if any(isinstance(value, str) for value in values) else values))
 
     def to_json(self) -> dict[str, Any]:
         return {"options": list(self.options), "scale": self.kind}
@@ -101,14 +98,12 @@ class Choice(Integer):
         return np.asarray(codes[places])
 
     def code_of(self, value: Any, name: str) -> int:
-        """The place of an option, which may be written as a spreadsheet or a typist would."""
+        """The place of an option. Its text will do, as when NumPy has made a row all text."""
         if _is_option(value) and value in self.options:
             return self.options.index(value)
-        for spelling in (lambda option: str(option).strip(), _loosely):
-            found = [i for i, o in enumerate(self.options) if spelling(o) == spelling(value)]
-            if len(found) == 1:
-                return found[0]
-        near = get_close_matches(str(value), list(map(str, self.options)), 1)
+        if str(value) in (texts := list(map(str, self.options))):
+            return texts.index(str(value))
+        near = get_close_matches(str(value), texts, 1)
         raise UnknownOptionError(
             f"{name} is {value!r}, not {self.describe()}"
             + "".join(f"; did you mean {word!r}?" for word in near)
@@ -128,7 +123,10 @@ def _is_option(value: Any) -> bool:
     return isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
 
 
-def _loosely(value: Any) -> Any:
-    text = folded(str(value))
-    [plain] = listed_classes([text])
-    return number(text) if is_number(text) else plain
+def _literal(word: Any) -> Any:
+    """The number or truth value that a word spells as Python would, or else the word."""
+    if isinstance(word, str) and re.fullmatch(
+        r"true|false|-?(0|[1-9]\d{0,17})(\.\d+)?", word.lower()
+    ):
+        return json.loads(word.lower())
+    return word

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from s2learn._types import Array, Floats
+from s2learn.io.cells import option_in
 from s2learn.io.numbers import last_digit
 from s2learn.io.tables import Table
-from s2learn.io.text import unescaped
 from s2learn.learners.box.axes import ROUNDING, Axis
 from s2learn.learners.box.choice import Choice
 from s2learn.learners.box.space import Box
@@ -119,7 +119,8 @@ def _shown(table: Table, column: Any, axis: Axis) -> tuple[Any, Any]:
     if isinstance(axis, Choice):
         first_rows = column.drop_duplicates().items()
         codes = {
-            t: axis.code_of(unescaped(t), f"row {row}: {column.name}") for row, t in first_rows
+            t: axis.code_of(option_in(t, axis.options), f"row {row}: {column.name}")
+            for row, t in first_rows
         }
         return column.map(codes).to_numpy(dtype=float), np.zeros(len(column))
     values = table.numbers(column)

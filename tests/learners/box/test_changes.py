@@ -43,7 +43,7 @@ def test_a_share_can_be_held(held):
 @pytest.mark.parametrize("method", ["auto", "random"])
 def test_a_held_grid_runs_out(method):
     learner = learner_of({"x": Step(0, 1, 0.25), "c": Choice("A", "B")}, method=method)
-    assert sorted(learner.ask_table(9, at={"c": "b"})["x"]) == [0, 0.25, 0.5, 0.75, 1]
+    assert sorted(learner.ask_table(9, at={"c": "B"})["x"]) == [0, 0.25, 0.5, 0.75, 1]
     assert learner.ask(9)["c"].tolist() == ["A"] * 5
 
 
