@@ -22,15 +22,19 @@ def water(points):
     return np.where(vapour, 2, kelvin > 273.16 - 2e-6 * 10**log_pascal)
 
 
-def mathieu(points):
-    """Whether a parametrically driven oscillator is stable: thin tongues that reach the axis."""
-    a, q = scaled(points, (-2, 10), (0, 5))
+def half_trace(a, q):
+    """Of one period of Mathieu's equation. Solutions are stable where it is between −1 and 1."""
     y, speed, step = np.ones_like(a), np.zeros_like(a), np.pi / 48
     for k in range(48):
         y = y + step / 2 * speed
         speed = speed - step * (a - 2 * q * np.cos(2 * step * (k + 0.5))) * y
         y = y + step / 2 * speed
-    return abs(y) < 1
+    return y
+
+
+def mathieu(points):
+    """Whether a parametrically driven oscillator is stable: thin tongues that reach the axis."""
+    return abs(half_trace(*scaled(points, (-2, 10), (0, 5)))) < 1
 
 
 def himmelblau(points):
@@ -52,8 +56,8 @@ def pid_control(points):
     return 3 * (3 + d) * (1 + p) - (1 + p) ** 2 > 9 * i
 
 
-def borehole(points):
-    """Whether the flow through a borehole passes 80 m³ a year. Three of its eight inputs matter."""
+def borehole_flow(points):
+    """In m³ a year. Three of its eight inputs matter."""
     bore, reach, upper, high, lower, low, length, conductivity = scaled(
         points,
         *[(0.05, 0.15), (100, 5e4), (63070, 115600), (990, 1110)],
@@ -61,7 +65,11 @@ def borehole(points):
     )
     log_ratio = np.log(reach / bore)
     resistance = 1 + 2 * length * upper / (log_ratio * bore**2 * conductivity) + upper / lower
-    return 2 * np.pi * upper * (high - low) / (log_ratio * resistance) > 80
+    return 2 * np.pi * upper * (high - low) / (log_ratio * resistance)
+
+
+def borehole(points):
+    return borehole_flow(points) > 80
 
 
 def fixed_point(points):

@@ -4,7 +4,7 @@ The constants of the value fits were chosen on TUNING and MORE_TUNING. HELD_OUT 
 """
 
 import numpy as np
-from models import scaled
+from models import borehole_flow, half_trace, scaled
 
 HARTMANN_CENTRES = 1e-4 * np.array(
     [
@@ -62,18 +62,6 @@ def hartmann6(points):
         [17, 8, 0.05, 10, 0.1, 14],
     ]
     return bumps(points, [1, 1.2, 3, 3.2], np.array(widths)) - 0.5
-
-
-def borehole(points):
-    """The flow in m³ a year, less 80."""
-    bore, reach, upper, high, lower, low, length, conductivity = scaled(
-        points,
-        *[(0.05, 0.15), (100, 5e4), (63070, 115600), (990, 1110)],
-        *[(63.1, 116), (700, 820), (1120, 1680), (9855, 12045)],
-    )
-    log_ratio = np.log(reach / bore)
-    resistance = 1 + 2 * length * upper / (log_ratio * bore**2 * conductivity) + upper / lower
-    return 2 * np.pi * upper * (high - low) / (log_ratio * resistance) - 80
 
 
 def largest_real_part(*coefficients):
@@ -180,12 +168,7 @@ def robot_arm(points):
 
 def mathieu(points):
     """A driven oscillator's Floquet multiplier, of size 1 while it is stable, less 1.05."""
-    a, q = scaled(points, (-1, 6), (0, 3))
-    y, speed, step = np.ones_like(a), np.zeros_like(a), np.pi / 48
-    for k in range(48):
-        y = y + step / 2 * speed
-        speed = speed - step * (a - 2 * q * np.cos(2 * step * (k + 0.5))) * y
-        y = y + step / 2 * speed
+    y = half_trace(*scaled(points, (-1, 6), (0, 3)))
     return np.maximum(abs(y), 1) + np.sqrt(np.maximum(y**2 - 1, 0)) - 1.05
 
 
@@ -245,7 +228,7 @@ TUNING = {
     "hartmann6": (hartmann6, 6),
 }
 MORE_TUNING = {
-    "borehole": (borehole, 8),
+    "borehole": (lambda points: borehole_flow(points) - 80, 8),
     "pid": (pid_growth, 3),
     "switch": (switch, 2),
     "ignition": (ignition, 3),
