@@ -1,4 +1,4 @@
-"""Limit states after the reliability literature. Failure is g ≤ 0. The first three played a part in tuning."""
+"""Limit states from the literature. Failure is g ≤ 0. The first three played a part in tuning."""
 
 import numpy as np
 from scipy import stats
