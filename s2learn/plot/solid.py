@@ -65,8 +65,9 @@ def surfaces(
             )
         )
 
-    places, near = view.project(view.told())
-    wanted = view.project(view.told(), view.given)[1]
+    told = view.told()
+    places, near = view.project(told)
+    wanted = view.project(told, view.given)[1]
     for place, (name, letter) in enumerate(zip(view.shown, "xyz", strict=True)):
         # Three-dimensional Axes have only linear scales, so the picture is of the unit cube.
         axis = view.bounds[name]

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from s2learn import Axis, Choice, LatticeActiveClassifier, Share
+from s2learn._readings import Threshold
 from s2learn._types import Array, Floats
 from s2learn.plot.style import class_indices, plain
 
@@ -228,11 +229,13 @@ class View:
     def masks(self, table: pd.DataFrame) -> Array:
         """For each point FORBIDDEN, UNANSWERED or 0."""
         masks = np.where(self.learner.allows(self.as_asked(table)), 0, FORBIDDEN)
-        told, failed = self._scaled(self.told()), self.learner.history_["label"].isna().to_numpy()
+        history = self.learner.history_
+        points = self.coded(history)
+        told, failed = self._scaled(points), history["label"].isna().to_numpy()
         known = ~np.isnan(told).any(axis=1)
         told, failed = told[known], failed[known]
         options = [name for name in self.held if not self.bounds[name].ordered]
-        if any(not (self.distances(self.told()[known], [name]) == 0).any() for name in options):
+        if any(not (self.distances(points[known], [name]) == 0).any() for name in options):
             masks[masks == 0] = UNANSWERED
         elif failed.sum() > 1:
             tree = KDTree(told)
@@ -254,11 +257,7 @@ class View:
         threshold, level = map(self.learner.get_params().get, ("threshold", "level"))
         if level is not None:
             return ["chance of yes"]
-        return (
-            list(threshold)
-            if isinstance(threshold, Mapping)
-            else ["value"] * (threshold is not None)
-        )
+        return [] if threshold is None else list(Threshold(threshold).columns)
 
     def values(self, count: int, output: str) -> tuple[Floats, Floats, Array]:
         """A mesh over the picture, and an output on it, which is masked where the classes are."""

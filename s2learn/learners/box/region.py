@@ -21,6 +21,11 @@ Permits: TypeAlias = Callable[[Floats], Array]
 Places: TypeAlias = tuple[Floats, Floats, Floats]  # unit points, densities and draw densities
 
 
+def permitted(items: Floats, permits: Permits | None) -> Floats:
+    """A user's function is never called without any points."""
+    return items[permits(items)] if permits and len(items) else items
+
+
 class Region:
     """The items of a cube that `permits` passes, with some axes perhaps held at a value.
 
@@ -50,8 +55,7 @@ class Region:
     # Draws
 
     def _accepted(self, uniform: Floats, widening: float) -> Floats:
-        items = self._slice.from_uniform(uniform, widening)
-        return items[self._permits(items)] if self._permits and len(items) else items
+        return permitted(self._slice.from_uniform(uniform, widening), self._permits)
 
     def _batches(
         self, count: int, random: np.random.Generator, widening: float
@@ -108,11 +112,7 @@ class Region:
     def every_item(self) -> Floats | None:
         """All the items that are allowed, if they are few enough."""
         items = self._slice.grid()
-        return (
-            items[self._permits(items)]
-            if self._permits and items is not None and len(items)
-            else items
-        )
+        return None if items is None else permitted(items, self._permits)
 
     @cached_property
     def _survey(self) -> tuple[Floats, float]:

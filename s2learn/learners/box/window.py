@@ -5,7 +5,7 @@ import numpy as np
 from s2learn._types import Floats
 from s2learn.learners.box.axes import Axis
 from s2learn.learners.box.cube import Cube
-from s2learn.learners.box.region import MOST_DRAWS, Permits
+from s2learn.learners.box.region import MOST_DRAWS, Permits, permitted
 
 DRAWS = 2**15
 ROUNDS = 6
@@ -18,13 +18,13 @@ def tightened(axes: dict[str, Axis], permits: Permits) -> dict[str, Axis] | None
     """The axes, narrowed round what is permitted. There are none if nothing is."""
     cube = Cube(axes)
     if (grid := cube.grid()) is not None:
-        items = grid[permits(grid)] if len(grid) else grid
+        items = permitted(grid, permits)
         return _around(items, axes, tail=1) if len(items) else None
     random, window, size = np.random.default_rng(0), axes, DRAWS
     found = np.empty((0, len(axes)))
     for _ in range(ROUNDS):
         items = cube.from_uniform(random.random((size, cube.uniforms)), widening=3)
-        found = np.concatenate([found, items[permits(items)] if len(items) else items])
+        found = np.concatenate([found, permitted(items, permits)])
         if len(found) < TAIL and size < MOST_DRAWS:
             size = min(8 * size, MOST_DRAWS)
             continue
