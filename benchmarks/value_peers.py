@@ -19,6 +19,8 @@ class Kriging:
         self.kernel, self.tuned_at = self.first, 0
 
     def fit(self, points, values, jitter=1e-10):
+        finite = values[np.isfinite(values)]
+        values = values.clip(finite.min(), finite.max())
         options = {"alpha": jitter, "normalize_y": True}
         try:
             if len(points) >= 1.2 * self.tuned_at:

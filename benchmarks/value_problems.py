@@ -5,6 +5,7 @@ The constants of the value fits were chosen on TUNING and MORE_TUNING. HELD_OUT 
 
 import numpy as np
 from models import borehole_flow, half_trace, scaled
+from scipy.special import wrightomega
 
 HARTMANN_CENTRES = 1e-4 * np.array(
     [
@@ -218,6 +219,85 @@ def tunnelling(points):
     )
 
 
+def wing(points):
+    """The weight of a light aircraft's wing (Forrester et al., 2008), less 270 lb."""
+    area, fuel, aspect, sweep, pressure, thickness, load, gross = scaled(
+        points,
+        (150, 200),
+        (220, 300),
+        (6, 10),
+        (-0.17, 0.17),
+        (16, 45),
+        (8, 18),
+        (2.5, 6),
+        (1700, 2500),
+    )
+    planform = area**0.758 * (aspect / np.cos(sweep) ** 2) ** 0.6
+    section = (thickness / np.cos(sweep)) ** -0.3 * fuel**0.0035 * pressure**0.006
+    return 0.0356 * planform * section * (load * gross) ** 0.49 + 0.05 * area - 270
+
+
+def column(points):
+    """The load at which a steel tube first buckles or yields, less 150 kN."""
+    radius, wall, length, strength = scaled(
+        points, (0.02, 0.08), (0.001, 0.006), (1, 6), (2e8, 5e8)
+    )
+    euler = np.pi**3 * 2.1e11 * radius**3 * wall / length**2
+    return np.minimum(euler, 2 * np.pi * radius * wall * strength) - 1.5e5
+
+
+def filter_ripple(points):
+    """The gain at 1 kHz of a loaded LC filter, which peaks at resonance, less 1.2."""
+    henries, farads, ohms = scaled(points, (0.002, 0.03), (2e-7, 5e-6), (40, 400))
+    rate = 2e3 * np.pi
+    return 1 / np.hypot(1 - rate**2 * henries * farads, rate * henries / ohms) - 1.2
+
+
+def pendulum(points):
+    """The angle at which a kicked, damped pendulum ends, which jumps as it goes over, less π."""
+    speed, damping = scaled(points, (1, 4), (0.1, 0.9))
+    angle = np.zeros(len(points))
+    for _ in range(400):
+        speed = speed - 0.05 * (damping * speed + np.sin(angle))
+        angle = angle + 0.05 * speed
+    return angle - np.pi
+
+
+def diode(points):
+    """The current of a diode behind a resistor, over ten decades, less a milliampere."""
+    volts, kelvin, ohms = scaled(points, (0.1, 1), (250, 400), (5, 300))
+    thermal = 8.617e-5 * kelvin
+    log_leak = np.log(1e-13) + 1.12 / 0.02585 - 1.12 / thermal
+    return thermal / ohms * wrightomega(log_leak + np.log(ohms / thermal) + volts / thermal) - 1e-3
+
+
+def queue(points):
+    """Kingman's wait in a queue, which is infinite once it is overloaded, less 4."""
+    arrivals, service, burstiness, spread = scaled(points, (0.2, 1.2), (0.4, 1.2), (0, 2), (0, 2))
+    load = arrivals * service
+    wait = load / (1 - load) * (burstiness**2 + spread**2) / 2 * service
+    return np.where(load < 1, wait, np.inf) - 4
+
+
+def ising(points):
+    """The magnetisation of a mean-field magnet that starts up and has hysteresis, less 0.3."""
+    temperature, field = scaled(points, (0.3, 1.8), (-0.5, 0.5))
+    magnetisation = 1.0
+    for _ in range(300):
+        magnetisation = np.tanh((magnetisation + field) / temperature)
+    return magnetisation - 0.3
+
+
+def heat_sink(points):
+    """How far twenty fins rise above the air, less 40 K."""
+    watts, height, thickness, conductivity, wind = scaled(
+        points, (20, 120), (0.01, 0.08), (3e-4, 2e-3), (100, 400), (0.3, 5)
+    )
+    transfer = 12 * np.sqrt(wind)
+    decay = np.sqrt(2 * transfer / (conductivity * thickness))
+    return watts * decay / (4 * transfer * np.tanh(decay * height)) - 40
+
+
 TUNING = {
     "branin": (branin, 2),
     "goldstein": (goldstein, 2),
@@ -239,12 +319,20 @@ MORE_TUNING = {
     "beam": (beam, 5),
     "turing": (turing, 2),
     "robot arm": (robot_arm, 8),
-}
-HELD_OUT = {
     "mathieu": (mathieu, 2),
     "laser": (laser, 3),
     "reactor": (reactor, 2),
     "projectile": (projectile, 4),
     "transistor": (transistor, 6),
     "tunnelling": (tunnelling, 3),
+}
+HELD_OUT = {
+    "wing": (wing, 8),
+    "column": (column, 4),
+    "filter": (filter_ripple, 3),
+    "pendulum": (pendulum, 2),
+    "diode": (diode, 3),
+    "queue": (queue, 4),
+    "ising": (ising, 2),
+    "heat sink": (heat_sink, 5),
 }

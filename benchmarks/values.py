@@ -60,7 +60,8 @@ def noise(options):
     rows = []
     for name, (function, size) in (TUNING | HELD_OUT).items():
         sample = VolumeSample(lambda x, f=function: f(x) > 0, size, 2**14)
-        spread = 0.05 * function(np.random.default_rng(0).random((10_000, size))).std()
+        exact = function(np.random.default_rng(0).random((10_000, size)))
+        spread = 0.05 * exact[np.isfinite(exact)].std()
 
         def noisy(seed, function=function, spread=spread):
             random = np.random.default_rng(seed + 1000)

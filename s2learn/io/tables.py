@@ -176,10 +176,9 @@ def read_with_header(path: Path, wanted: list[str], any_of: list[str]) -> Table:
                 return table.under_header(row)
     if not any(ways.values()):
         raise ValueError("it is empty")
-    found = any(all(holds(row, wanted)) for rows in ways.values() for row in rows[:HEAD])
-    raise ValueError(
-        f"there is no column named {' or '.join(map(repr, any_of if found else wanted))}"
-    )
+    nearest = max((holds(row, wanted) for rows in ways.values() for row in rows[:HEAD]), key=sum)
+    missing = [name for name, held in zip(wanted, nearest, strict=True) if not held]
+    raise ValueError(f"there is no column named {' or '.join(map(repr, missing or any_of))}")
 
 
 def _only_tab(tabs: Mapping[str, Rows]) -> Table:

@@ -9,7 +9,7 @@ namespace s2learn {
 
 BoxChooser::BoxChooser(const BoxModel& model, std::uint64_t seed, Goal goal,
                        const BoxParameters& parameters)
-    : parameters_(parameters),
+    : parameters_(model.noise().adapted(parameters)),
       domain_(model.domain()),
       stakes_(goal, parameters.stakes),
       pending_(domain_.metric()),

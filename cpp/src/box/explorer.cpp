@@ -26,9 +26,7 @@ Lead appraise(const Place& place, const AskContext& context) {
       std::min(context.pending.nearest(x).distance, context.model.failed().nearest(x).distance);
   const Surroundings around(context.model, x, reach);
   const bool trusted = context.model.tree().patch_at(x).trusts_values();
-  const double sight = context.model.noise().level() ? p.share_with_level
-                       : trusted                     ? p.share_with_margins
-                                                     : 1;
+  const double sight = trusted ? p.share_with_margins : 1;
   const double success = sight * std::pow(context.success_chance(x), p.success_exponent);
   return {x, p.gain_share * around.volume_at_stake() * context.stakes.of_island(place) * success,
           around.empty_volume(), trusted};
@@ -58,7 +56,6 @@ std::vector<Point> some_dissent(const AskContext& context) {
   const ExploringParameters& p = context.parameters.exploring;
   const std::span<const Answer> answers = context.model.answers();
   std::vector<Point> found;
-  if (context.model.noise().level()) return found;  // where it is no surprise
   for (std::size_t i = 0; i < std::min(answers.size(), p.latest_answers + p.other_answers); ++i) {
     const auto& [x, label, margins] =
         answers[i < p.latest_answers ? answers.size() - 1 - i

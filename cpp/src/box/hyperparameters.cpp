@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "s2learn/box/fit_context.h"
 #include "s2learn/box/latent_field.h"
@@ -233,10 +232,10 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
   const int dimension = context.cell.dimension - options.size();
   const double draw = random.normal();
   const double step = std::copysign(p.min_step, draw) + (p.step_deviation * draw);
+  const auto& level = context.noise.level();
   if (context.noise.possible() && random.uniform() < p.noise_chance) {
-    if (const auto& level = context.noise.level())
-      return level->varied(field.hyperparameters(), step, random);
-    return vary_noise(field, examples, step, context);
+    return level ? level->varied(field.hyperparameters(), step, random)
+                 : vary_noise(field, examples, step, context);
   }
 
   Hyperparameters rival = field.hyperparameters();
@@ -250,11 +249,8 @@ Hyperparameters propose(const LatentField& field, std::span<const Example> examp
   } else if (move < (rival.flip > 0 ? p.smoothness_below_under_flips : p.smoothness_below)) {
     rival = vary_smoothness(rival, context);
   } else if (move < p.restart_below) {
-    const Hyperparameters present = std::exchange(rival, restart(rival.flip, context));
-    if (context.noise.level()) {
-      rival.smoothness = Hyperparameters::kSmoothest;
-      rival.guess = present.guess;
-    }
+    rival = restart(rival.flip, context);
+    if (level) rival = level->restarted(rival, field.hyperparameters(), random);
   } else if (move < (dimension > 2 ? p.slopes_below_in_many_dimensions : p.slopes_below)) {
     rival.length = slope_lengths(field, examples, context);
     if (dimension > 2 && random.uniform() < p.sparse_share) ignore_longest(rival.length, context);

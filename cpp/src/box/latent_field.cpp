@@ -127,12 +127,12 @@ void LatentField::add_centre(const Point& x, const Vector& features, double resi
 
 double LatentField::add(std::span<const Example> examples, const FitParameters& parameters) {
   const Index last = std::ssize(sites_);
-  const auto& [x, y, target] = examples[last];
+  const auto& [x, y, target, bound] = examples[last];
   const auto [mean, variance] = belief(x);
   const double noise = likelihood().noise_variance();
   const double chance =
       target ? 2 * normal_cdf(-std::abs(*target - mean) / std::sqrt(variance + noise))
-             : likelihood().chance(y, {mean, variance});
+             : likelihood().chance(y, {mean - bound, variance});
 
   Vector features(root_.rows());
   double residual = project(x, features.data());
@@ -174,14 +174,14 @@ void LatentField::revisit_related(std::span<const Example> examples,
   const Index revisits = std::min<Index>(last, parameters.revisits);
   std::ranges::partial_sort(related, related.begin() + revisits);
 
-  visit(last, examples[last].y, parameters);
+  visit(last, examples, parameters);
   for (Index k = 0; k < revisits; ++k) {
-    visit(related[k].second, examples[related[k].second].y, parameters);
+    visit(related[k].second, examples, parameters);
     if (k % parameters.revisits_per_rotation != 0) continue;
     cursor_ = (cursor_ + 1) % last;
-    visit(cursor_, examples[cursor_].y, parameters);
+    visit(cursor_, examples, parameters);
   }
-  visit(last, examples[last].y, parameters);
+  visit(last, examples, parameters);
 }
 
 void LatentField::measure(Index example, double target) {
@@ -210,7 +210,8 @@ void LatentField::absorb(const double* image, double pull, double precision, dou
 }
 
 // One step of expectation propagation. Returns how far it moved f at the example, in deviations.
-double LatentField::visit(Index example, double y, const FitParameters& parameters) {
+double LatentField::visit(Index example, std::span<const Example> examples,
+                          const FitParameters& parameters) {
   if (sites_[example].exact) return 0;
   const Index room = root_.rows();
   const double* features = features_.col(example).data();
@@ -226,8 +227,9 @@ double LatentField::visit(Index example, double y, const FitParameters& paramete
   if (!(kept > 1e-10)) return 0;
   const double cavity_variance = variance / kept;
   const double cavity_mean = (mean - (variance * site.shift)) / kept;
+  const Belief excess{cavity_mean - examples[example].bound, cavity_variance};
   const TiltedMoments tilted =
-      likelihood().tilted_moments(y, {cavity_mean, cavity_variance}, site.residual);
+      likelihood().tilted_moments(examples[example].y, excess, site.residual);
   site.agreement = tilted.agreement;
   site.log_chance = tilted.log_normaliser;
 
@@ -256,7 +258,7 @@ double LatentField::visit(Index example, double y, const FitParameters& paramete
 double LatentField::sweep(std::span<const Example> examples, const FitParameters& parameters) {
   double most = 0;
   for (Index i = 0; i < std::ssize(sites_); ++i) {
-    most = std::max(most, visit(i, examples[i].y, parameters));
+    most = std::max(most, visit(i, examples, parameters));
   }
   return most;
 }

@@ -70,4 +70,25 @@ Hyperparameters Level::varied(Hyperparameters hyperparameters, double step, Rand
   return hyperparameters;
 }
 
+Hyperparameters Level::restarted(Hyperparameters fresh, const Hyperparameters& present,
+                                 Random& random) const {
+  fresh.smoothness = Hyperparameters::kSmoothest;
+  if (random.uniform() < parameters_.keep_floor_chance) fresh.guess = present.guess;
+  return fresh;
+}
+
+BoxParameters Level::adapted(BoxParameters parameters) const {
+  parameters.tree.roomy_factor = parameters_.level_roomy_factor;
+  parameters.exploring.gain_share = parameters_.level_gain_share;
+  parameters.proposal.smoothness_below = parameters_.level_smoothness_below;
+  parameters.proposal.smoothness_below_under_flips = parameters_.level_smoothness_below;
+  parameters.search.leave_one_out_weight_in_cube = parameters_.level_leave_one_out_weight_in_cube;
+  parameters.search.trials_per_e_fold = parameters_.level_trials_per_e_fold;
+  parameters.prior.unevenness_penalty = parameters_.level_unevenness_penalty;
+  // Dissent is no surprise, and no probe is needed to show that there is a blur.
+  parameters.exploring.latest_answers = parameters.exploring.other_answers = 0;
+  parameters.acquisition.probe_share = 0;
+  return parameters;
+}
+
 }  // namespace s2learn

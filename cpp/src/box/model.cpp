@@ -14,12 +14,12 @@ namespace s2learn {
 
 BoxModel::BoxModel(const Domain& domain, double noise, const BoxParameters& parameters,
                    std::span<const Place> probes, std::optional<double> level)
-    : parameters_(parameters),
-      domain_(domain),
+    : domain_(domain),
       probes_(domain, probes, parameters.island.probes),
       noise_(level ? NoiseInference(Level(*level, parameters.level))
                    : NoiseInference(noise, parameters.noise)),
-      tree_(domain, parameters),
+      parameters_(noise_.adapted(parameters)),
+      tree_(domain, parameters_),
       answered_(domain.metric()),
       failed_(domain.metric()),
       next_rival_(parameters.noisy_rival.first) {

@@ -170,9 +170,7 @@ bool PatchTree::overfull(const Cell& cell, std::size_t answers, const Patch& pat
   const bool roomy = noise.likely() || patch.noisy() || low_rank;
   const double room = patch.classes().size() > p.max_classes
                           ? p.max_classes
-                          : capacity_ * (noise.level() ? p.level_factor
-                                         : roomy       ? p.roomy_factor
-                                                       : 1);
+                          : capacity_ * (roomy ? p.roomy_factor : 1);
   return static_cast<double>(answers) > std::min(room, p.max_answers) && halvable(cell).any();
 }
 

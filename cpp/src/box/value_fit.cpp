@@ -70,10 +70,18 @@ bool ValueFit::holds(Part part, double margin) const {
   }
 }
 
+// A margin that is not trusted, being far or on a plateau, still says that the field goes at least
+// as far as those that are. Without that, a field could pass for smooth across a jump.
 Example ValueFit::example_for(Part part, const Measurement& measurement) const {
-  Example example{measurement.x, measurement.margin > 0 ? 1.0 : -1.0};
-  if (holds(part, measurement.margin))
-    example.target = regressions_[part].target(measurement.margin);
+  const auto& [x, margin] = measurement;
+  const Regression& regression = regressions_[part];
+  Example example{x, margin > 0 ? 1.0 : -1.0};
+  if (holds(part, margin)) {
+    example.target = regression.target(margin);
+  } else if (std::isfinite(margin) && (part == kAll || part == kNear) && spans_zero()) {
+    const Range& trusted = part == kNear ? near_ : range_;
+    example.bound = regression.target(std::clamp(margin, trusted.low, trusted.high));
+  }
   return example;
 }
 
@@ -88,7 +96,7 @@ double ValueFit::tune_regressions(int rivals, const FitContext& context) {
       if (holds(part, measurement.margin)) own.push_back(measurement);
     }
     // Until both sides are met, no margin is known to be small.
-    if (part >= kNear && (range_.low >= 0 || range_.high <= 0)) own.clear();
+    if (part >= kNear && !spans_zero()) own.clear();
     regressions_[part].tune(own, part == kNear ? near_ : range_, rivals, context);
   }
   return static_cast<double>(size) / static_cast<double>(used);
@@ -126,10 +134,8 @@ void ValueFit::retune(int rivals, const LatentField& signs, const FitContext& co
     const double score = of_margins + field.evidence();
     if (!(score > best)) continue;
     // The evidence judges the margins everywhere. At the boundary they must do as well as the
-    // signs. Only a rough or noisy fit is asked for its own margins' signs, as only that can fit
-    // anything.
-    const bool supple = hyperparameters.smoothness == 0 || hyperparameters.blur > p.material_blur;
-    const double own = supple ? weight * regressions_[part].sign_score() : 0;
+    // signs.
+    const double own = weight * regressions_[part].sign_score();
     if (own + field.leave_one_out() < signs.leave_one_out() - p.sign_slack) continue;
     best = score;
     trusted_ = part;

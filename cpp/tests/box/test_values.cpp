@@ -29,6 +29,16 @@ BoxModel fitted(int count, const Margin& margin) {
 
 }  // namespace
 
+TEST_CASE("a censored example holds the field beyond its bound") {
+  const Hyperparameters smooth{.length = {0.3, 0.3}, .blur = 1e-4, .measured = 0.5};
+  std::vector<Example> examples{{{0.2, 0.5}, 1, 0.1}, {{0.3, 0.5}, 1}};
+  CHECK(LatentField(smooth, kSquare.metric(), examples, {}).mean(examples[1].x) < 0.5);
+  examples[1].bound = 1;
+  const LatentField field(smooth, kSquare.metric(), examples, {});
+  CHECK(field.mean(examples[1].x) > 1);
+  CHECK(field.mean(examples[0].x) == doctest::Approx(0.1));
+}
+
 TEST_CASE("a warp keeps zero, and agrees with its slope and its inverse") {
   for (const Warp::Kind kind : {Warp::Kind::kOneSided, Warp::Kind::kCentred}) {
     for (const double power : {0.0, 0.5, 2.0}) {

@@ -199,6 +199,9 @@ def test_a_sheet_needs_every_output():
     with pytest.raises(ValueError, match="row 1 lacks gap"):
         learner.tell_table(sheet)
     assert learner.tell_table(sheet.drop(1)).added == 2
+    sheet.drop(columns="gap").to_csv("sheet.csv")
+    with pytest.raises(ValueError, match=r"no column named 'gap'$"):
+        learner.tell_file("sheet.csv")
 
 
 @pytest.mark.parametrize(
@@ -248,15 +251,35 @@ def test_the_contour_at_a_level_is_found(level, floor):
     def chance(points):
         return floor + (1 - floor) * ndtr(height(points) / 0.12)
 
-    random = np.random.default_rng(0)
-    learner = learner_of(level=level).run(lambda x: random.random() < chance(x), 600)
-    error = 1 - learner.score(POINTS, chance(POINTS) > level)
+    def measured(seed):
+        random = np.random.default_rng(seed)
+        learner = learner_of(level=level, random_state=seed)
+        learner.run(lambda x: random.random() < chance(x), 600)
+        values = learner.predict_value(POINTS)
+        np.testing.assert_array_equal(values > level, learner.predict(POINTS))
+        return (
+            1 - learner.score(POINTS, chance(POINTS) > level),
+            learner.estimate_error(),
+            abs(values - chance(POINTS))[abs(chance(POINTS) - level) < 0.05].mean(),
+            np.mean(chance(learner.history_[["x0", "x1"]].to_numpy()) < floor + 0.01),
+        )
+
+    error, estimate, off, on_the_floor = np.mean(list(map(measured, range(6))), axis=0)
     assert error < 0.04
-    assert error / 3 < learner.estimate_error() < 4 * error
-    near = POINTS[abs(chance(POINTS) - level) < 0.05]
-    assert abs(learner.predict_value(near) - chance(near)).mean() < 0.07
-    np.testing.assert_array_equal(learner.predict_value(POINTS) > level, learner.predict(POINTS))
-    assert np.mean(chance(learner.history_[["x0", "x1"]].to_numpy()) < floor + 0.01) < 0.2
+    assert error / 3 < estimate < 4 * error
+    assert off < 0.07
+    assert on_the_floor < 0.2
+
+
+def test_trials_that_crowd_at_the_level_are_not_all_put_down_to_chance():
+    def chance(points):
+        return ndtr(1.2 * np.sin(7 * points[:, 0]) + 1.2 * np.sin(7 * points[:, 1]))
+
+    for random in map(np.random.default_rng, range(3)):
+        learner = learner_of(level=0.5)
+        learner.run(lambda x, r=random: r.random(len(x)) < chance(x), 500, vectorized=True)
+        trials = learner.history_.sample(frac=1, random_state=0)
+        assert learner.fit(trials, trials["label"]).score(POINTS, chance(POINTS) > 0.5) > 0.85
 
 
 def test_trials_repeat_on_a_grid_and_take_words():

@@ -20,6 +20,7 @@ struct Example {
   Point x;
   double y;                        // ±1
   std::optional<double> target{};  // f itself, if it was measured
+  double bound = 0;                // otherwise y is the side of this that f is on
 
   bool operator==(const Example&) const = default;
 };
@@ -97,7 +98,7 @@ class LatentField {
   double project(const Point& x, double* features) const;
   void measure(Index example, double target);
   void absorb(const double* image, double pull, double precision, double growth);
-  double visit(Index example, double y, const FitParameters& parameters);
+  double visit(Index example, std::span<const Example> examples, const FitParameters& parameters);
   double sweep(std::span<const Example> examples, const FitParameters& parameters);
   void update_coefficients();
 

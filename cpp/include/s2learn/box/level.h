@@ -25,6 +25,13 @@ class Level {
   [[nodiscard]] Hyperparameters varied(Hyperparameters hyperparameters, double step,
                                        Random& random) const;
 
+  // A fresh start from `present`, which may keep its floor.
+  [[nodiscard]] Hyperparameters restarted(Hyperparameters fresh, const Hyperparameters& present,
+                                          Random& random) const;
+
+  // The parameters of a model or a chooser, as they suit trials.
+  [[nodiscard]] BoxParameters adapted(BoxParameters parameters) const;
+
   // The chance of a yes in an island that is above the level, or below it.
   [[nodiscard]] double chance_in_island(bool above) const {
     return above ? (1 + level_) / 2 : level_ * 2 / 3;

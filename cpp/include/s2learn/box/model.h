@@ -94,10 +94,10 @@ class BoxModel {
   template <class Measure>
   [[nodiscard]] double average(const Measure& measure) const;
 
-  BoxParameters parameters_;
   Domain domain_;
   Probes probes_;
   NoiseInference noise_;
+  BoxParameters parameters_;
   Specks specks_;
   PatchTree tree_;
   std::vector<Answer> answers_;

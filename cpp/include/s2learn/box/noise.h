@@ -26,6 +26,10 @@ class NoiseInference {
 
   [[nodiscard]] const std::optional<Level>& level() const { return level_; }
 
+  [[nodiscard]] BoxParameters adapted(const BoxParameters& parameters) const {
+    return level_ ? level_->adapted(parameters) : parameters;
+  }
+
   // Learns from a new answer that is `distance` from the nearest earlier one, and `agrees` with it
   // or not. Both this and the next return whether the verdict changed, so that the fits must.
   bool observe_answer(double distance, bool agrees);

@@ -211,7 +211,7 @@ struct ValueParameters {
   // × (the mean log of length over the usual)², and × the squared spread of those logs. Both are
   // weak, since margins say far more than signs.
   double value_length_penalty = 0.5;
-  double value_unevenness_penalty = 0.7;
+  double value_unevenness_penalty = 0.3;
   // For each regression, and for a warp, which have hyperparameters to overfit with.
   double fit_penalty = 3;
   double warp_penalty = 3;
@@ -221,7 +221,7 @@ struct ValueParameters {
   double near_penalty = 8;
   double near_share = 0.35;
   // A field is refused if it scores this much less on the signs than their own fit does.
-  double sign_slack = 1;
+  double sign_slack = 2;
   double least_sign_chance = 1e-3;  // so that no one sign decides
 
   // The nugget is the noise's variance over the field's. The least is at the edge of rounding,
@@ -286,21 +286,35 @@ struct ValueParameters {
 // The prior and the moves of a Level.
 struct LevelParameters {
   // The usual blur, the penalty × (log of the ratio to it)², and its bounds.
-  double usual_blur = 0.25;
-  double level_blur_penalty = 0.3;
+  double usual_blur = 0.28;
+  double level_blur_penalty = 2;
   double min_level_blur = 1e-3;
   double max_level_blur = 3;
   // For any lapses, and their first rate.
-  double lapse_penalty = 3;
+  double lapse_penalty = 6;
   double usual_lapse = 0.02;
   // Levels up to this are mostly chosen for tasks of two choices, so a floor of ½ gets the bonus.
   double max_two_choice_level = 0.85;
-  double two_choice_bonus = 2;
+  double two_choice_bonus = 5;
   // For each grade of smoothness below the Gaussian. Trials are too weak to show any roughness.
   double rough_penalty = 2;
   // The chances that a move varies the floor, or the lapses. Otherwise it varies the blur.
   double floor_move = 0.25;
   double lapse_move = 0.2;
+  // A restart keeps its floor with this chance, since a wrong floor may be what it must escape.
+  double keep_floor_chance = 0.5;
+
+  // Each of these replaces the parameter that it names. A trial says very little, so a patch holds
+  // more of them and exploring gains less.
+  double level_roomy_factor = 10;
+  double level_gain_share = 0.008;
+  // Trials crowd where the chance is at the level, so "all is chance" has nearly the evidence of
+  // the truth. Leave-one-out tells them apart, and a longer search with more restarts gets there.
+  double level_leave_one_out_weight_in_cube = 0.5;
+  double level_trials_per_e_fold = 120;
+  double level_smoothness_below = 0.35;
+  // A stimulus has a strength, which matters far more than its other settings.
+  double level_unevenness_penalty = 4;
 };
 
 // When a PatchTree halves a cell, and how it takes a large table.
@@ -318,8 +332,6 @@ struct PatchTreeParameters {
   // centres are under this share of its capacity, which makes answers cheap.
   double roomy_factor = 3;
   double low_rank_share = 0.5;
-  // And this many times more of trials against a level, each of which says very little.
-  double level_factor = 10;
   // It never holds more than this, which bounds the time of one fit.
   double max_answers = 2000;
   // A patch with more classes than this is halved early, since each pair of them needs a fit.
@@ -572,10 +584,8 @@ struct StakeParameters {
 struct ExploringParameters {
   // An exploring ask is expected to put right this share of the volume at stake.
   double gain_share = 0.3;
-  // That is multiplied by the first where margins are trusted, since they show most islands coming,
-  // and by the second for a trial against a level, which reveals little by itself.
+  // That is multiplied by this where margins are trusted, since they show most islands coming.
   double share_with_margins = 0.03;
-  double share_with_level = 0.06;
   // However much the boundary has to give, this share of the asks explore, since that guess may be
   // low. So does any ask while a ball with this volume over the dimension is empty.
   double min_share = 0.1;

@@ -17,7 +17,7 @@ namespace s2learn {
 // those on one side, as at an onset, or the small ones, as at a steep switch. Or none may, as at a
 // jump. Each of these is a full account of the margins, in which any that are not trusted have
 // regressions to themselves, so their marginal likelihoods can be compared. A margin that is
-// infinite, or on a plateau, only ever gives its side.
+// infinite only gives its side, and one on a plateau only a bound.
 class ValueFit {
  public:
   ValueFit() = default;
@@ -56,6 +56,7 @@ class ValueFit {
     kParts
   };
 
+  [[nodiscard]] bool spans_zero() const { return range_.low < 0 && range_.high > 0; }
   [[nodiscard]] bool holds(Part part, double margin) const;
   [[nodiscard]] Example example_for(Part part, const Measurement& measurement) const;
   void find_range(const ValueParameters& parameters);
