@@ -11,6 +11,8 @@ from value_problems import bumps
 
 from s2learn import LatticeActiveClassifier
 
+FIRST_SEED = 1000  # those below were used in tuning
+
 
 def discrimination(points):
     frequency, amplitude = 2 * points.T - 1
@@ -52,7 +54,7 @@ def sure_hit(points):
     return ndtr(3.5 - 12 * np.sum((points - 0.45) ** 2, axis=1))
 
 
-# Each has its dimension, level and trials. The first three played a part in tuning.
+# Each has its dimension, level and trials. The first four played a part in tuning.
 PROBLEMS = {
     "discrimination": (discrimination, 2, 0.75, 490),
     "binary Hartmann": (binary_hartmann, 6, 0.5, 740),
@@ -84,13 +86,13 @@ def measure(name, method, seed):
 
 
 def main():
-    seeds, rows = range(parser(__doc__, seeds=10).parse_args().seeds), []
-    for name in PROBLEMS:
-        ours, passive = (
-            pd.DataFrame(measure(name, method, s) for s in seeds).mean()
-            for method in ("auto", "random")
-        )
-        rows.append({"problem": name, **ours, "Brier of random trials": passive["Brier"]})
+    count, rows = parser(__doc__, seeds=10).parse_args().seeds, []
+    for name, (_, dimension, _, _) in PROBLEMS.items():
+        seeds = range(FIRST_SEED, FIRST_SEED + count * (10 if dimension < 4 else 1))
+        ours = pd.DataFrame(measure(name, "auto", s) for s in seeds)
+        passive = pd.DataFrame(measure(name, "random", s) for s in seeds[: len(seeds) // 4 + 1])
+        scatter = {"± Brier": ours["Brier"].sem(), "Brier of random": passive["Brier"].mean()}
+        rows.append({"problem": name, **ours.mean(), **scatter})
     show(rows)
 
 

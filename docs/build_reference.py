@@ -8,6 +8,7 @@ import s2learn
 from s2learn import experiments, plot
 from s2learn.learners.classifier import ActiveClassifier
 from s2learn.learners.estimator import Estimator
+from s2learn.learners.graph.base import NodeClassifier
 from s2learn.learners.stream.paper import PaperSampler
 from s2learn.learners.stream.sampler import StreamSampler
 
@@ -15,6 +16,7 @@ from s2learn.learners.stream.sampler import StreamSampler
 SHARED = {
     ActiveClassifier: "Every learner",
     Estimator: "Every learner, for scikit-learn",
+    NodeClassifier: "The learners for graphs and tables",
     StreamSampler: "Every sampler",
     PaperSampler: "The paper's samplers",
 }

@@ -1,12 +1,11 @@
-"""Label all of scikit-learn's 1,797 digits from a few answers, and show which were asked."""
+"""Label all of scikit-learn's 1,797 digits from a few answers, and show what is still in doubt."""
 
 import argparse
 
 from matplotlib.figure import Figure
 from sklearn.datasets import load_digits
-from sklearn.manifold import TSNE
 
-from s2learn import GraphActiveClassifier, knn_graph, plot
+from s2learn import TableActiveClassifier, plot
 
 
 def main():
@@ -16,26 +15,17 @@ def main():
     options = parser.parse_args()
 
     images, digits = load_digits(return_X_y=True)
-    graph = knn_graph(images)
-    learners = {}
-    for method in ("auto", "random"):
-        learner = GraphActiveClassifier(graph, method=method, random_state=0)
-        learners[method] = learner.run(lambda row: digits[row], options.budget)
-        print(f"{method:<7} {learner.score(y=digits):.1%} right after {options.budget} answers")
+    for method in ("random", "auto"):
+        learner = TableActiveClassifier(images, method=method, random_state=0)
+        accuracy = learner.run(lambda row: digits[row], options.budget).score(y=digits)
+        print(f"{method:<7} {accuracy:.1%} right after {options.budget} answers")
 
-    figure = Figure(figsize=(12, 6), layout="constrained")
-    left, right = figure.subfigures(1, 2)
-    left.suptitle(f"{learners['auto'].score(y=digits):.1%} right; asked nodes are bold")
-    plot.graph(
-        learners["auto"],
-        left.subplots(),
-        positions=TSNE(max_iter=400, random_state=0).fit_transform(images),
-    )
-    right.suptitle("What was asked, in order")
-    for place, row in enumerate(learners["auto"].history_["node"][:50]):
-        ax = right.add_subplot(5, 10, place + 1, title=str(digits[row]), xticks=[], yticks=[])
-        ax.imshow(images[row].reshape(8, 8), cmap="Greys")
-    figure.savefig(options.output, dpi=110)
+    figure = Figure(figsize=(11, 5.8), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    plot.graph(learner, left, legend=False)
+    left.set_title(f"{accuracy:.1%} right after {options.budget} answers, which are bold")
+    plot.doubt(learner, right).set_title("What is still in doubt")
+    figure.savefig(options.output, dpi=100)
     print(f"Saved {options.output}")
 
 

@@ -19,10 +19,11 @@ from s2learn.learners.box.choice import Choice
 from s2learn.learners.box.classifier import LatticeActiveClassifier
 from s2learn.learners.box.mixture import Share
 from s2learn.learners.graph.classifier import GraphActiveClassifier
-from s2learn.learners.reopen import load
+from s2learn.learners.reopen import Learner, load
 from s2learn.learners.sheets import Receipt
 from s2learn.learners.stream.paper import AGS, CGS, COLA, GPA, OLLGC, SSLGC
 from s2learn.learners.stream.selective import SelectiveSampler
+from s2learn.learners.table.classifier import TableActiveClassifier
 
 __version__ = "0.2.0"
 
@@ -42,12 +43,14 @@ __all__ = [
     "Integer",
     "JournalError",
     "LatticeActiveClassifier",
+    "Learner",
     "Log",
     "Receipt",
     "SelectiveSampler",
     "Share",
     "SpectralBasis",
     "Step",
+    "TableActiveClassifier",
     "cut_complexity",
     "knn_graph",
     "load",

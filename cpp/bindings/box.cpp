@@ -96,14 +96,16 @@ auto by_limit(const BoxModel& self, const Array<double>& points) {
 auto second_opinions(const BoxModel& self) {
   std::vector<Label> labels;
   std::vector<double> chances;
+  std::vector<double> agreements;
   without_gil([&] {
     for (const Answer& answer : self.answers()) {
       const Opinion opinion = self.tree().patch_at(answer.x).second_opinion(answer);
       labels.push_back(opinion.label);
       chances.push_back(opinion.chance);
+      agreements.push_back(opinion.agreement);
     }
   });
-  return py::make_tuple(to_array(labels), to_array(chances));
+  return py::make_tuple(to_array(labels), to_array(chances), to_array(agreements));
 }
 
 double expected_error(const BoxModel& self, const py::object& region) {

@@ -52,13 +52,18 @@ void bind_field(py::module_& module) {
                        const Array<double>& masses, std::uint64_t seed) {
         return FieldChooser(view(degrees), view(components), view(masses), seed);
       }))
+      .def("smoothed",
+           [](const FieldChooser& self, const Field& field, const Array<double>& pool,
+              const Diffusion& diffusion) {
+             return without_gil([&] { return self.smoothed(field, rows(pool), diffusion); });
+           })
       .def("ask",
            [](FieldChooser& self, const Field& field, const Array<double>& pool,
-              const Diffusion& diffusion, const Array<double>& pending,
-              const Array<Node>& components, std::size_t count, bool balanced) {
+              const Scores& scores, const Array<double>& pending, const Array<Node>& components,
+              std::size_t count, bool balanced) {
              return to_array(without_gil([&] {
-               return self.ask(field, rows(pool), diffusion, {rows(pending), view(components)},
-                               count, balanced ? Goal::kBalanced : Goal::kAccuracy);
+               return self.ask(field, rows(pool), scores, {rows(pending), view(components)}, count,
+                               balanced ? Goal::kBalanced : Goal::kAccuracy);
              }));
            })
       .def("tell", [](FieldChooser& self, const Array<Node>& places,

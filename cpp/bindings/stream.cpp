@@ -80,6 +80,10 @@ void bind_stream(py::module_& module) {
       }))
       .def("ridge", &SelectiveSampler::model, py::return_value_policy::reference_internal)
       .def("told", [](const SelectiveSampler& self) { return to_array(self.told()); })
+      .def("relearn",
+           [](SelectiveSampler& self, const Array<double>& features) {
+             without_gil([&] { self.relearn(rows(features)); });
+           })
       .def("release", &SelectiveSampler::release)
       .def("classes", [](const SelectiveSampler& self) { return to_array(self.classes()); });
 }

@@ -63,7 +63,7 @@ class Campaign(Locked):
         with journal.blaming_the_file():
             for event in events:
                 if isinstance(event, SettingsChanged):
-                    self.method.follow(event.settings)
+                    self.method.follow(event.settings, journal)
                 elif isinstance(event, Asked | Answered) and not self.space.holds(event.items):
                     raise ValueError("it has a point or node that is not in its space")
         self._replay(events)
@@ -233,7 +233,6 @@ class Campaign(Locked):
         """Store a new space, and release the pending asks that it has no place for."""
         self._discard_fit()
         self.commit(SettingsChanged(settings), *[Released(left_out)] * bool(left_out))
-        self.method.follow(self.state.settings)
 
     def take_unfinished(self, most: int) -> list[int]:
         """Some of the asks that an earlier run left pending, for this one to answer."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from s2learn._labels import Column, Label
 from s2learn._types import Array, Floats, Ints
+from s2learn.campaign.journal.file import Journal
 from s2learn.campaign.state import State
 
 
@@ -105,7 +106,7 @@ class Method(ABC):
         """A chooser for one batch, which holds some axes at given values."""
         raise TypeError("at= holds axes of a box, and this learner has none")
 
-    def follow(self, settings: dict[str, Any]) -> None:  # noqa: B027
+    def follow(self, settings: dict[str, Any], journal: Journal | None) -> None:  # noqa: B027
         """Bring the space into line with the settings, whoever changed them."""
 
     def check(  # noqa: B027

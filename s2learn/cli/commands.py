@@ -12,12 +12,18 @@ import click
 import pandas as pd
 
 import s2learn
-from s2learn import Axis, GraphActiveClassifier, JournalError, LatticeActiveClassifier
-from s2learn.cli import inputs, outputs
+from s2learn import (
+    Axis,
+    GraphActiveClassifier,
+    JournalError,
+    LatticeActiveClassifier,
+    Learner,
+    TableActiveClassifier,
+)
+from s2learn.cli import inputs, outputs, tables
 from s2learn.cli.program import Program
 from s2learn.cli.replies import RunawayClasses, reader_for
 from s2learn.graphs.read import FORMATS
-from s2learn.io.features import read_features
 
 FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
@@ -25,6 +31,9 @@ SUSPECT = 0.25  # the least chance of being wrong at which `status` shows an ans
 journal_argument = click.argument("journal", type=FILE)
 at_option = click.option(
     "--at", multiple=True, metavar="NAME=VALUE", help="Hold an axis at a value."
+)
+embeddings_option = click.option(
+    "--embeddings", type=FILE, help="A .npy file with a row for each of the table's, to learn from."
 )
 axis_option = click.option(
     "--axis",
@@ -88,7 +97,10 @@ def main() -> None:
 @click.option("--header/--no-header", default=None, help="Whether the edge list names its columns.")
 @click.option("--features", type=FILE, help="A table with a row for each thing to label.")
 @click.option("--id-column", help="The table's column of ids. [default: id, node or name]")
-@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is not a feature.")
+@click.option("--label-column", help="Its labels so far, with blanks elsewhere. [default: label]")
+@click.option("--text", multiple=True, metavar="COLUMN", help="A column of prose.")
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is only shown.")
+@embeddings_option
 @click.option("-k", type=POSITIVE, default=10, show_default=True, help="Neighbours of each row.")
 @click.option("--metric", type=click.Choice(["euclidean", "cosine"]), default="euclidean")
 @click.option("--method", type=click.Choice(["auto", "s2", "random"]), default="auto")
@@ -111,13 +123,17 @@ def new(journal: Path, **given: Any) -> None:
             raise click.UsageError(f"--{name} goes with --axis")
     if not given["graph"] and any(given[name] for name in ("format", "source", "target")):
         raise click.UsageError("--format, --source and --target go with --graph")
+    if not given["features"] and any(
+        given[name] for name in ("label_column", "text", "embeddings")
+    ):
+        raise click.UsageError("--label-column, --text and --embeddings go with --features")
     if _holds_anything(journal):
         raise ValueError(f"{journal}: it exists already")
     options = {name: given[name] for name in ("method", "noise", "goal")} | {
         "random_state": given["seed"]
     }
     options["classes"] = given["classes"] and inputs.parse_classes(given["classes"])
-    learner: LatticeActiveClassifier | GraphActiveClassifier
+    learner: Learner
     if given["axes"]:
         bounds = inputs.parse_axes(given["axes"])
         options |= {
@@ -131,9 +147,10 @@ def new(journal: Path, **given: Any) -> None:
             journal=journal,
             **options,
         )
+    elif given["graph"]:
+        learner = GraphActiveClassifier(_read_graph(given), journal=journal, **options)
     else:
-        graph = _read_graph(given) if given["graph"] else _graph_of_features(given)
-        learner = GraphActiveClassifier(graph, journal=journal, **options)
+        learner = tables.start(journal, given, options)
     with learner:
         click.echo(f"Started {journal}: {_domain(learner)}")
 
@@ -211,6 +228,19 @@ def release(journal: Path) -> None:
         learner.release()
 
 
+@main.command(short_help="Add rows to a table.")
+@journal_argument
+@click.argument("file", type=FILE)
+@embeddings_option
+def add(journal: Path, file: Path, embeddings: Path | None) -> None:
+    """Add the rows in a file to the campaign's table. Every answer and sheet stays valid."""
+    with _of_a_table(s2learn.load(journal)) as learner:
+        rows, features = tables.new_rows(learner, file, embeddings)
+        if rows.index.name is None and (ids := learner.table_.index).dtype.kind == "i":
+            rows.index += ids.max()
+        click.echo(f"{journal}: {_domain(learner.add(rows, features))}")
+
+
 @main.command(short_help="Widen or narrow the box.")
 @journal_argument
 @axis_option
@@ -266,6 +296,8 @@ def status(journal: Path, history: Path | None) -> None:
 @main.command(short_help="Write predicted labels.")
 @journal_argument
 @click.option("--points", type=FILE, help="A file of the points or nodes to predict.")
+@click.option("--rows", type=FILE, help="For a table: a file of new rows to predict.")
+@embeddings_option
 @click.option(
     "--grid",
     type=click.IntRange(2),
@@ -274,10 +306,27 @@ def status(journal: Path, history: Path | None) -> None:
     help="Otherwise, in a box: points along each axis.",
 )
 @click.option("--output", "-o", type=FILE, help="A .csv or .xlsx file. [default: the screen]")
-def predict(journal: Path, points: Path | None, grid: int, output: Path | None) -> None:
+def predict(
+    journal: Path,
+    points: Path | None,
+    rows: Path | None,
+    embeddings: Path | None,
+    grid: int,
+    output: Path | None,
+) -> None:
     """Write the predicted label, and its probability, of every node or of points in the box."""
+    if (rows and points) or (embeddings and not rows):
+        raise click.UsageError("give --points, or --rows with any --embeddings")
     with _load_with_a_class(journal) as learner:
-        if isinstance(learner, LatticeActiveClassifier):
+        if rows:
+            new, features = tables.new_rows(_of_a_table(learner), rows, embeddings)
+            X = new if features is None else features
+            if len(X) != len(new):
+                raise ValueError(
+                    f"{embeddings}: it has {len(X):,} rows, and {rows} has {len(new):,}"
+                )
+            table = pd.DataFrame({"node": new.index})
+        elif isinstance(learner, LatticeActiveClassifier):
             table = X = (
                 inputs.as_table(learner.read_file(points), learner)
                 if points
@@ -285,7 +334,7 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
             )
         else:
             table = X = pd.DataFrame(
-                {"node": learner.read_file(points) if points else learner.graph_.nodes}
+                {"node": learner.read_file(points) if points else _nodes(learner)}
             )
         chances = learner.predict_proba(X).max(axis=1).round(4)
         # Not "label", so that predictions cannot be told as answers by mistake.
@@ -304,12 +353,18 @@ def predict(journal: Path, points: Path | None, grid: int, output: Path | None) 
 @click.option("--axes", nargs=2, metavar="X Y", help="The two axes to show.")
 @at_option
 @click.option("--surfaces", is_flag=True, help="Draw three axes, with the boundary as surfaces.")
+@click.option(
+    "--doubt", is_flag=True, help="Draw the chance of being wrong, in place of the class."
+)
+@click.option("--progress", is_flag=True, help="Draw the estimated accuracy against the answers.")
 def plot_command(
     journal: Path,
     output: Path | None,
     axes: tuple[str, str] | None,
     at: tuple[str, ...],
     surfaces: bool,
+    doubt: bool,
+    progress: bool,
 ) -> None:
     """Draw the answers and the predicted classes."""
     from matplotlib.figure import Figure
@@ -318,13 +373,19 @@ def plot_command(
 
     output = output or journal.with_suffix(".png")
     outputs.check_not_journal(output, journal)
-    figure = Figure(figsize=(7, 7.4), layout="constrained")
+    figure = Figure(figsize=(7, 4.4 if progress else 7.4), layout="constrained")
     with _load_with_a_class(journal) as learner:
-        if isinstance(learner, LatticeActiveClassifier):
+        if progress:
+            plot.progress(learner, figure.subplots())
+        elif not isinstance(learner, LatticeActiveClassifier):
+            (plot.doubt if doubt else plot.graph)(learner, figure.subplots())
+        elif doubt:
+            plot.probability(
+                learner, figure.subplots(), axes=axes, at=inputs.parse_held(at, learner)
+            )
+        else:
             draw = plot.surfaces if surfaces else plot.lattice
             draw(learner, figure, axes=axes, at=inputs.parse_held(at, learner))
-        else:
-            plot.graph(learner, figure.subplots())
     figure.savefig(output, dpi=130, bbox_inches="tight")
     click.echo(f"Saved {output}")
 
@@ -398,16 +459,6 @@ def _read_graph(given: dict[str, Any]) -> s2learn.Graph:
     return graph
 
 
-def _graph_of_features(given: dict[str, Any]) -> s2learn.Graph:
-    table, not_data = read_features(given["features"], given["id_column"], given["ignore"])
-    names = ", ".join(table.columns[:8]) + "…" * (table.shape[1] > 8)
-    ids = {None: "rows, from 1", "": "the unnamed column"}.get(table.index.name, table.index.name)
-    click.echo(f"Features: {names}. Ids: {ids}")
-    if not_data:
-        click.echo(f"Left out {'; '.join(not_data)}")
-    return s2learn.knn_graph(table, given["k"], given["metric"])
-
-
 def _holds_anything(journal: Path) -> bool:
     """A `new` that was killed leaves a file, which opening it empties."""
     if not journal.exists():
@@ -417,11 +468,19 @@ def _holds_anything(journal: Path) -> bool:
     return journal.stat().st_size > 0
 
 
-def _item_columns(learner: LatticeActiveClassifier | GraphActiveClassifier) -> list[str]:
+def _item_columns(learner: Learner) -> list[str]:
     return list(learner.axes_) if isinstance(learner, LatticeActiveClassifier) else ["node"]
 
 
-def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
+def _nodes(learner: GraphActiveClassifier | TableActiveClassifier) -> Any:
+    if isinstance(learner, GraphActiveClassifier):
+        return learner.graph_.nodes
+    return learner.table_.index.to_flat_index()
+
+
+def _domain(learner: Learner) -> str:
+    if isinstance(learner, TableActiveClassifier):
+        return f"{len(learner.table_):,} rows"
     if isinstance(learner, GraphActiveClassifier):
         return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
     axes = [f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items()]
@@ -442,13 +501,13 @@ def _domain(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
     return f"{text}; where {allowed if isinstance(allowed, str) else 'a function allows'}"
 
 
-def _progress(learner: LatticeActiveClassifier | GraphActiveClassifier) -> str:
+def _progress(learner: Learner) -> str:
     labels = learner.history_["label"]
     skipped, pending = labels.isna().sum(), len(learner.pending_)
     return f"{len(labels):,} answers ({skipped:,} skipped), {pending:,} pending"
 
 
-def _show_doubts(learner: LatticeActiveClassifier | GraphActiveClassifier) -> None:
+def _show_doubts(learner: Learner) -> None:
     if callable(learner.get_params().get("allowed")):
         click.echo(
             "Estimated error: unknown, since only Python has the function that limits the box"
@@ -457,7 +516,8 @@ def _show_doubts(learner: LatticeActiveClassifier | GraphActiveClassifier) -> No
         click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
         click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
     else:
-        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the nodes")
+        things = "nodes" if isinstance(learner, GraphActiveClassifier) else "rows"
+        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the {things}")
     if (audit := learner.audit_).answers:
         click.echo(f"Audit: {audit}")
     suspects = learner.suspects()
@@ -468,7 +528,7 @@ def _show_doubts(learner: LatticeActiveClassifier | GraphActiveClassifier) -> No
         click.echo(shown.to_string(index=False, formatters={"chance": "{:.0%}".format}))
 
 
-def _load_with_a_class(journal: Path) -> LatticeActiveClassifier | GraphActiveClassifier:
+def _load_with_a_class(journal: Path) -> Learner:
     learner = s2learn.load(journal)
     if not len(learner.classes_):
         raise ValueError(f"{journal}: it has no labels yet; use ask and tell, or run")
@@ -479,5 +539,12 @@ def _load_box(journal: Path, load: Callable[[Path], Any]) -> LatticeActiveClassi
     learner = load(journal)
     if not isinstance(learner, LatticeActiveClassifier):
         learner.close()
-        raise ValueError(f"{journal}: it is a graph's campaign, and this command needs a box")
+        raise ValueError(f"{journal}: this command needs a campaign in a box")
+    return learner
+
+
+def _of_a_table(learner: Learner) -> TableActiveClassifier:
+    if not isinstance(learner, TableActiveClassifier):
+        learner.close()
+        raise ValueError("only a campaign that was started on a table takes new rows")
     return learner

@@ -7,7 +7,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier
+from s2learn import Learner
 from s2learn._readings import Threshold
 from s2learn.io.cells import SKIP
 from s2learn.io.files import naming
@@ -53,7 +53,7 @@ def write_predictions(table: Any, output: Path) -> None:
     _write(table, output)
 
 
-def write_history(learner: LatticeActiveClassifier | GraphActiveClassifier, output: Path) -> None:
+def write_history(learner: Learner, output: Path) -> None:
     """It may replace a file only if the journal holds all that is in it."""
     history = with_skips(learner.history_, learner)
     if _has_content(output):

@@ -9,7 +9,7 @@ from s2learn._types import Floats
 POWER = 0.5
 
 
-def balanced(chances: Floats, sizes: Floats) -> Floats:
+def balanced(chances: Floats, sizes: Floats, power: float = POWER) -> Floats:
     """Rows that add up to 1. `sizes` has the expected number of members of each column's class."""
-    weighted = chances / np.maximum(sizes, 1) ** POWER
+    weighted = chances / np.maximum(sizes, 1) ** power
     return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))

@@ -4,7 +4,8 @@ A class's odds are (1 + score / SCORE_SCALE) ** sharpness. A share of the nodes,
 ignores the graph and has any class. Both numbers are inferred from the told nodes, each scored
 without its label.
 
-The constants were fitted to runs on the development graphs of benchmarks/graph_honesty.py.
+The constants were fitted to runs on the development graphs of benchmarks/graph_honesty.py, and
+those of a blend on the tuning tables of benchmarks/tables.py.
 """
 
 from collections.abc import Iterator
@@ -28,12 +29,8 @@ UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
 LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
 COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
-# This share of the prior is for graphs unlike those fitted, with much scatter at any sharpness.
-ODD_SHARE = 0.4
-# A node that was asked for being doubtful is harder than another with the same scores. This is its
-# loss of log sharpness, for each unit by which told nodes rank below the others in margin.
-# It grows as a power of the labels a class has, since the first ones only cover the graph.
-HARDNESS, HARDENING = 0.16, 0.35
+# Hardness grows as this power of the labels a class has, since the first ones only cover the graph.
+HARDENING = 0.35
 TRUST_BY_VARIANCE = -0.23  # of log sharpness, for the log of the field's variance at the node
 LEAST_VARIANCE = 0.01
 
@@ -47,7 +44,26 @@ _WARY_PRIOR, _ODD_PRIOR = (
     softmax(-(_ROWS[:, None] ** 2) / 2 + power * np.log(_SCATTERS * (1 - _SCATTERS)))
     for power in (1, 3)
 )
-_TYPICAL_PRIOR = (1 - ODD_SHARE) * _FITTED_PRIOR + ODD_SHARE * _ODD_PRIOR
+
+
+@dataclass(frozen=True)
+class Temper:
+    """What sets one kind of model apart.
+
+    Attributes
+    ----------
+    odd_share
+        The share of the prior for cases unlike those fitted, with much scatter at any sharpness.
+    hardness
+        A node that was asked for being doubtful is harder than another with the same scores. This
+        is its loss of log sharpness, for each unit by which told nodes rank below others in margin.
+    """
+
+    odd_share: float
+    hardness: float
+
+
+FIELD, BLEND = Temper(0.4, 0.16), Temper(0.05, 0.35)
 
 
 @dataclass(frozen=True)
@@ -80,10 +96,15 @@ def sample_of(nodes: Ints) -> Ints:
     return np.random.default_rng(0).permutation(nodes)[:SAMPLE_SIZE]
 
 
-def folds(codes: Ints) -> Iterator[Ints]:
+def folds(codes: Ints, count: int = FOLDS) -> Iterator[Ints]:
     """Rows to hold out together. Each class is spread evenly over them."""
     order = np.argsort(codes, kind="stable")
-    return (order[start::FOLDS] for start in range(min(FOLDS, len(codes))))
+    return (order[start::count] for start in range(min(count, len(codes))))
+
+
+def thinned(codes: Ints, most: int) -> Ints:
+    """Up to this many rows, among which each class keeps its share."""
+    return next(folds(codes, -(-len(codes) // most)))
 
 
 class Calibration:
@@ -98,7 +119,13 @@ class Calibration:
     """
 
     def __init__(
-        self, held_out: Opinions, codes: Ints, untold: Opinions, counts: Ints, noise: float
+        self,
+        held_out: Opinions,
+        codes: Ints,
+        untold: Opinions,
+        counts: Ints,
+        noise: float,
+        temper: Temper = FIELD,
     ) -> None:
         self._unseen = UNSEEN_CLASSES + UNSEEN_PER_RARITY * int(np.sum(counts == 1))
         self._usual_trust = self._hardness = 0.0
@@ -110,7 +137,7 @@ class Calibration:
             margins, own = np.sort(untold.margins()), held_out.margins()
             ranks = np.searchsorted(margins, own, "left") + np.searchsorted(margins, own, "right")
             lag = 0.5 - float(ranks.mean()) / (2 * len(margins))
-            self._hardness = HARDNESS * lag * float(counts.mean()) ** HARDENING
+            self._hardness = temper.hardness * lag * float(counts.mean()) ** HARDENING
 
         rows = sample_of(np.arange(len(codes)))
         evidence, codes = held_out[rows], codes[rows]
@@ -126,7 +153,8 @@ class Calibration:
             leading = chances_told(followed.max(axis=1))
             by_leader[row] = np.log(np.where(right, leading, 1 - leading)).sum(axis=1)
             by_class[row] = np.log(chances_told(followed[np.arange(len(codes)), codes])).sum(axis=1)
-        self._for_confidence = softmax(by_leader + np.log(_TYPICAL_PRIOR))
+        typical = (1 - temper.odd_share) * _FITTED_PRIOR + temper.odd_share * _ODD_PRIOR
+        self._for_confidence = softmax(by_leader + np.log(typical))
         self._for_bounds = softmax(by_leader + np.log(_WARY_PRIOR))
         self._for_answers = softmax(by_class + np.log(_WARY_PRIOR))
 

@@ -55,7 +55,7 @@ def embed(adjacency: Any) -> Embedding:
     # A smaller component gets fewer labels, and so has a use for fewer vectors.
     ranks = np.maximum(np.round(rank * np.sqrt(sizes / size)), SMALL_RANK)
     ranks = np.minimum(ranks, sizes).astype(np.int32)
-    widths = _padded(ranks)
+    widths = padded(ranks)
     features = np.zeros((size, widths.max()))
     order = np.lexsort([components, sizes[components]])
     ordered = adjacency if len(sizes) == 1 else adjacency[order][:, order]
@@ -71,13 +71,13 @@ def embed_basis(values: Floats, vectors: Floats) -> Embedding:
     """A basis is taken as one component, and each node that it leaves out as another."""
     left_out = ~vectors.any(axis=1)
     components = (np.cumsum(left_out) * left_out).astype(np.int32)
-    widths = _padded(np.array([len(values)] + [1] * int(left_out.sum())))
+    widths = padded(np.array([len(values)] + [1] * int(left_out.sum())))
     features = np.zeros((len(vectors), widths[0]))
     features[:, : len(values)] = _weighted(values, vectors)
     return Embedding(features, components, widths)
 
 
-def _padded(ranks: Ints) -> Ints:
+def padded(ranks: Ints) -> Ints:
     """The core's kernels take columns eight at a time."""
     return np.asarray((ranks + 7) // 8 * 8, dtype=np.int32)
 

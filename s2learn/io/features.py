@@ -1,56 +1,92 @@
-"""A table of numbers, with a row for each thing to label."""
+"""A table with a row for each thing to label."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from s2learn._types import Floats
+from s2learn._types import Array, Floats
+from s2learn.io.cells import MISSING
 from s2learn.io.edge_columns import FEWEST_ROWS, ROW_NUMBER_NAMES
 from s2learn.io.files import naming
-from s2learn.io.numbers import as_ids, is_number, last_digit, number, numbers
+from s2learn.io.numbers import as_ids, is_number, last_digit, numbers
 from s2learn.io.tables import Table, folded, read_table
-from s2learn.io.text import HEAD
+from s2learn.io.text import HEAD, unescaped
 
 ID_NAMES = ("id", "node", "name", "")
 SUMMARY = re.compile(r"((grand )?totals?|sum|all|mean|average|median|sd|std|min|max|count):?")
+SHUFFLED_ROWS = 30  # among which every number from 1 up, in any order, is no accident
 COUNTER = re.compile(r"(.*[ _])?(id|no|nr|row|#)\.?")
 
 
+@dataclass(frozen=True)
+class Features:
+    """`table` is indexed by the ids, or else by row from 1. `labels` is a column's text, if any.
+
+    `left_out` describes the rows and columns that are not data.
+    """
+
+    table: Any
+    labels: Any
+    left_out: list[str]
+
+
 def read_features(
-    path: Path, id_column: str | None, ignored: tuple[str, ...]
-) -> tuple[Any, list[str]]:
-    """A DataFrame of numbers, indexed by the ids or else by row from 1, and what is not data."""
+    path: Path, id_column: str | None = None, label_column: str | None = "label"
+) -> Features:
+    """A column that is all numbers or blanks is read as numbers, and any other as text."""
     with naming(path):
         table = _under_header(read_table(path))
         names = [folded(name) for name in table.cells.columns]
         if id_column is None:
             id_column = next((name for name in ID_NAMES if name in names), None)
-        left_out = set(map(folded, [*ignored, *([] if id_column is None else [id_column])]))
-        for name in sorted(left_out - set(names)):
-            raise ValueError(f"there is no column named {name!r}")
-        if "label" in names and "label" not in left_out:
-            raise ValueError("the column 'label' would be used as a feature; pass --ignore label")
-
-        places, not_data = [i for i, name in enumerate(names) if name not in left_out], []
+        elif folded(id_column) not in names:
+            raise ValueError(f"there is no column named {id_column!r}")
+        apart = {folded(name) for name in (id_column, label_column) if name is not None}
+        places, left_out = [i for i, name in enumerate(names) if name not in apart], []
         if len(summaries := _summary_rows(table.cells, places)):
-            not_data.append(f"the summary in row {', '.join(map(str, summaries))}")
+            left_out.append(f"the summary in row {', '.join(map(str, summaries))}")
             table = table.rows(~table.cells.index.isin(summaries))
-        for place in places.copy():
-            if len(places) > 1 and _numbers_the_rows(table.cells.iloc[:, place]):
-                not_data.append(f"the row numbers in {table.cells.columns[place]!r}")
-                places.remove(place)
-        if not places or table.cells.empty:
-            raise ValueError("it has no features")
+        if table.cells.empty:
+            raise ValueError("it has no rows below its header")
+        columns = [_typed(table, table.cells.iloc[:, place]) for place in places]
+        for column in columns.copy():
+            if (
+                len(columns) > 1
+                and column.dtype != object
+                and numbers_the_rows(column.name, column)
+            ):
+                left_out.append(f"the row numbers in {column.name!r}")
+                columns = [other for other in columns if other is not column]
+        count = len(table.cells)
+        ids = np.arange(1, count + 1) if id_column is None else _ids(table.column(id_column))
+        labels = None if label_column is None else table.column(label_column)
+    frame = pd.concat(columns, axis=1) if columns else pd.DataFrame(index=ids)
+    return Features(frame.set_axis(pd.Index(ids, name=id_column)), labels, left_out)
+
+
+def _typed(table: Table, column: Any) -> Any:
+    places, distinct = pd.factorize(column.to_numpy())
+    filled = np.array([bool(text) and not MISSING.fullmatch(folded(text)) for text in distinct])
+    if np.isnan(numbers(distinct[filled])).any():
+        texts = np.array([unescaped(text) or None for text in distinct], dtype=object)
+        return pd.Series(texts[places], column.index, object, column.name)
+    values = pd.Series(np.nan, column.index, name=column.name)
+    values[filled[places]] = table.numbers(column[filled[places]])
+    whole = ((values % 1 == 0) & (abs(values) < 2**53)).all()
+    return values.astype(np.int64) if whole else values
+
+
+def read_embeddings(path: Path) -> Array:
+    """An array that `numpy.save` wrote."""
+    with naming(path), path.open("rb") as file:
         try:
-            columns = np.column_stack([table.numbers(table.cells.iloc[:, i]) for i in places])
+            return np.asarray(np.lib.format.read_array(file, allow_pickle=False))
         except ValueError as error:
-            raise ValueError(f"{error}; --ignore leaves a column out") from None
-        ids = np.arange(1, len(columns) + 1) if id_column is None else _ids(table.column(id_column))
-    index = pd.Index(ids, name=id_column)
-    return pd.DataFrame(columns, index, table.cells.columns[places]), not_data
+            raise ValueError(f"it is not an array of numbers from numpy.save ({error})") from None
 
 
 def _under_header(table: Table) -> Table:
@@ -99,19 +135,20 @@ def _summary_rows(cells: Any, places: list[int]) -> Any:
     return cells.index[[row for row, others in ends if sums_up(row, others)][:1]]
 
 
-def _numbers_the_rows(column: Any) -> bool:
-    name = folded(column.name)
+def numbers_the_rows(name: str, values: Floats) -> bool:
+    """Whether a column of numbers only tells the rows apart."""
+    name = folded(name)
     if name in ROW_NUMBER_NAMES:
         return True
-    if not COUNTER.fullmatch(name) and number(column.iloc[0]) not in (0, 1):
+    if not COUNTER.fullmatch(name) and np.min(values) not in (0, 1):
         return False
-    values = numbers(column.to_numpy())
     if len(values) < FEWEST_ROWS - 1 or (values % 1 != 0).any():
         return False
     if name.endswith("id") and COUNTER.fullmatch(name):
-        return len(set(values)) == len(values)
-    steps = np.diff(values)
-    return bool((steps > 0 if COUNTER.fullmatch(name) else steps == 1).all())
+        return len(np.unique(values)) == len(values)
+    if COUNTER.fullmatch(name) and (np.diff(values) > 0).all():
+        return True
+    return bool((np.diff(values if len(values) < SHUFFLED_ROWS else np.sort(values)) == 1).all())
 
 
 def _ids(texts: Any) -> Any:

@@ -13,6 +13,7 @@ Rows: TypeAlias = Sequence[Sequence[str]]
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 HEAD = 200  # lines in which a table must show its separator and header
+FEW_LONG_CELLS = 3
 # R's write.table puts its header and its rows' names in quotes, and has no name above those.
 FROM_R = re.compile(r'"[^"\n]*"([ \t]"[^"\n]*")*\n"[^"\n]*"[ \t]')
 FORMULA = re.compile(r"'*[=+\-@\t\r]")  # how a cell begins if a spreadsheet might run it
@@ -34,7 +35,10 @@ def split(text: str, separator: str) -> Rows:
     *rows, last = _reader(re.sub(r"\Asep=.\n", "\n", text) + "\n\n", separator)
     swallowing = len(rows) + 1 if last else None
     if swallowing is None and '"' in text:
-        swallowing = next((n for n, row in enumerate(rows, 1) if _holds_rows(row, separator)), None)
+        long = [n for n, row in enumerate(rows, 1) if any("\n" in cell for cell in row)]
+        suspect = [n for n in long if _holds_rows(rows[n - 1], separator)]
+        # Where many cells span lines, they are prose, some of which looks like rows by chance.
+        swallowing = suspect[0] if suspect and len(long) < len(suspect) + FEW_LONG_CELLS else None
     if swallowing is not None:
         raise ValueError(f"row {swallowing}: a quotation mark is not closed")
     if FROM_R.match(text) and len(rows) > 1 and len(rows[0]) + 1 == len(rows[1]):

@@ -16,8 +16,7 @@ from s2learn._readings import Threshold
 from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.journal.file import Journal
-from s2learn.campaign.journal.graph import StoredGraph
-from s2learn.campaign.journal.opening import open_for_writing
+from s2learn.campaign.journal.opening import Stored, open_for_writing
 from s2learn.campaign.parts import Method, Space
 from s2learn.campaign.run.calls import Oracle
 from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
@@ -53,7 +52,7 @@ def common_settings(
 class ActiveClassifier(Estimator):
     """Says what it wants to know, is told answers, and predicts.
 
-    Throughout, `X` is points for a lattice learner and nodes for a graph learner.
+    Throughout, `X` is points for a box, nodes for a graph, and the ids of rows for a table.
     """
 
     def __init__(
@@ -69,9 +68,9 @@ class ActiveClassifier(Estimator):
         self._campaign = Campaign(space, method, settings)
         self._params = params
 
-    def _keep_journal(self, path: FilePath, graph: StoredGraph | None = None) -> None:
+    def _keep_journal(self, path: FilePath, *contents: Stored) -> None:
         settings = self._campaign.state.settings
-        journal = open_for_writing(Path(path), settings, graph)
+        journal = open_for_writing(Path(path), settings, contents)
         try:
             self._campaign.attach(journal, rerun=True)
             if settings["classes"] is not None:
@@ -96,7 +95,7 @@ class ActiveClassifier(Estimator):
         if params and (state.ask_count or state.told_count or self._campaign.journal):
             raise ValueError("set_params would discard a campaign; call it on a clone")
         if params:
-            vars(self).update(vars(type(self)(**self._params | params)))
+            vars(self).update(vars(type(self)(**self.get_params() | params)))
         return self
 
     def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
@@ -254,14 +253,15 @@ class ActiveClassifier(Estimator):
     def ask_table(self, n: int | None = 1, *, audit: bool = False, at: Any = None) -> pd.DataFrame:
         """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
 
-        With a `threshold`, `label` gives way to `value`, or to a column for each output.
-        With `n=None` it asks nothing, and gives everything that is already pending.
+        A table's rows come with their own columns. With a `threshold`, `label` gives way to
+        `value`, or to a column for each output. With `n=None` it asks nothing, and gives
+        everything that is already pending.
         """
         campaign = self._campaign
         with campaign.lock:
             if n is None:
-                return blank_sheet(campaign, campaign.state.pending)
-            return blank_sheet(campaign, self._ask(n, audit, at)[0])
+                return blank_sheet(campaign, self._columns, campaign.state.pending)
+            return blank_sheet(campaign, self._columns, self._ask(n, audit, at)[0])
 
     def tell_table(self, table: Any) -> Receipt:
         """Take the answers in a DataFrame: all of them or, if a row is at fault, none.
@@ -403,7 +403,7 @@ class ActiveClassifier(Estimator):
         They are meant to show whether answers vary, so measure them afresh.
         """
         with self._campaign.lock:
-            return blank_sheet(self._campaign, self._campaign.pending.repeats())
+            return blank_sheet(self._campaign, self._columns, self._campaign.pending.repeats())
 
     def close(self) -> None:
         """Close the journal, if there is one. The learner can still predict."""

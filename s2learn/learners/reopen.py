@@ -1,19 +1,24 @@
 """Opens a journal without being told what is in it."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from s2learn._types import FilePath
 from s2learn.campaign.journal.file import Journal, JournalError
 from s2learn.campaign.journal.graph import StoredGraph
+from s2learn.campaign.journal.records import with_tuples
+from s2learn.campaign.journal.rows import StoredRows
 from s2learn.graphs.graph import Graph
 from s2learn.learners.box.classifier import LatticeActiveClassifier
 from s2learn.learners.box.limit import FUNCTION, absent_function
 from s2learn.learners.box.space import axes_from_json
 from s2learn.learners.graph.classifier import GraphActiveClassifier
+from s2learn.learners.table.classifier import TableActiveClassifier
+
+Learner: TypeAlias = LatticeActiveClassifier | GraphActiveClassifier | TableActiveClassifier
 
 
-def load(path: FilePath, *, allowed: Any = None) -> LatticeActiveClassifier | GraphActiveClassifier:
+def load(path: FilePath, *, allowed: Any = None) -> Learner:
     """Reopen a journal as the learner that wrote it, with its answers and pending asks.
 
     It may be read while another learner writes it. The first `ask`, `tell` or `run` makes this
@@ -24,14 +29,20 @@ def load(path: FilePath, *, allowed: Any = None) -> LatticeActiveClassifier | Gr
     """
     journal = Journal(Path(path), create=False)
     settings = journal.settings()
-    learner: LatticeActiveClassifier | GraphActiveClassifier
+    learner: Learner
     with journal.blaming_the_file():
         common = ("method", "noise", "classes", "goal", "random_state")
         options = {name: settings[name] for name in common}
         limit = settings.get("allowed")
         if settings["kind"] == "graph":
             stored = StoredGraph.read(journal)
+            options |= StoredRows.read(journal).parts if settings.get("features") else {}
             learner = GraphActiveClassifier(Graph(stored.adjacency, nodes=stored.nodes), **options)
+        elif settings["kind"] == "table":
+            options |= {
+                name: with_tuples(settings[name]) for name in ("text", "ignore", "k", "metric")
+            }
+            learner = TableActiveClassifier(**StoredRows.read(journal).parts, **options)
         else:
             axes = axes_from_json([*settings["earlier_bounds"], settings["bounds"]][0])
             learner = LatticeActiveClassifier(

@@ -1,9 +1,10 @@
 """Asks as a table, and a filled table as answers."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,21 +24,29 @@ from s2learn.learners.notes import differ, note_columns, notes_in
 MAX_COMPARED = 200  # new classes that are checked for slips, each against all the others
 
 
-class ItemColumns(Protocol):
+class ItemColumns(ABC):
     """The columns in which a sheet shows a learner's items."""
 
     @property
+    @abstractmethod
     def required(self) -> list[str]:
         """Those without which a row is not one item."""
 
+    @abstractmethod
     def read(self, table: Table) -> tuple[Array, Floats | None]:
         """Each row's item and, if they can be rounded, the precision of its coordinates."""
 
+    @abstractmethod
     def check(self, table: Table, asked: Array) -> None:
         """Raise unless the table is about these items, as far as it shows any."""
 
     def as_made(self, table: Table, asked: Array) -> Array:
         """These items, but for those that their rows have changed by more than rounding."""
+        return asked
+
+    def shown(self, items: Array) -> dict[str, Array]:
+        """Further columns, for whoever gives the labels. They are never read back."""
+        return {}
 
 
 @dataclass
@@ -107,12 +116,13 @@ class Receipt:
         return "\n".join(lines)
 
 
-def blank_sheet(campaign: Campaign, asks: Iterable[int]) -> pd.DataFrame:
+def blank_sheet(campaign: Campaign, columns: ItemColumns, asks: Iterable[int]) -> pd.DataFrame:
     ids = np.fromiter(asks, dtype=np.int64)
-    columns = campaign.space.columns(campaign.state.asked_items(ids.tolist()))
+    items = campaign.state.asked_items(ids.tolist())
     return pd.DataFrame(
         {"id": ids}
-        | columns
+        | campaign.space.columns(items)
+        | columns.shown(items)
         | {name: np.full(len(ids), None) for name in campaign.state.classes.columns}
     )
 
@@ -129,7 +139,8 @@ class FilledSheet:
         filled = filled_rows(table, answers)
         self._table = table = table.rows(filled)
         self._receipt = Receipt(blank=int(np.sum(~filled)))
-        further = note_columns(table, ["id", *names, *answers, "label"])
+        shown = columns.shown(campaign.space.no_items())
+        further = note_columns(table, ["id", *names, *shown, *answers, "label"])
         self._notes = notes_in(frame[filled], further, self._state.notes.values())
 
         self._asks = self._read_ids(names)

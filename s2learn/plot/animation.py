@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from scipy.spatial import KDTree
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier
+from s2learn import LatticeActiveClassifier
 from s2learn._checks import whole_number
 from s2learn._types import Array
 from s2learn.plot import box, network, style
@@ -18,7 +18,7 @@ from s2learn.plot.view import View
 
 
 def animate(
-    learner: LatticeActiveClassifier | GraphActiveClassifier,
+    learner: LatticeActiveClassifier | network.OnNodes,
     ax: Axes | None = None,
     *,
     frames: int = 50,
@@ -46,8 +46,9 @@ def animate(
         places = view.project(told)[0]
         cut, ends = box.draw_cut(ax, view)
     else:
-        everywhere = network.places_of(learner.graph_, positions)
-        network.draw_graph(ax, learner.graph_, everywhere, "0.8")
+        everywhere = network.places_of(learner, positions)
+        network.draw_nodes(ax, learner.graph_, everywhere, c="0.8")
+        history = history[history["node"].isin(learner.graph_.nodes)]
         told = learner.graph_.index.positions(history["node"])[:, None]
         places = everywhere[told[:, 0]]
         cut = network.draw_cut(ax, learner, everywhere)

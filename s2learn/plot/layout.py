@@ -8,6 +8,38 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from s2learn._types import Floats
 
 PIVOTS = 32
+FEW_NODES = 300  # can be told apart by their distances, however they are joined
+MESH_HOPS = 3  # × log₂ of the nodes: a network has no path as long, and a mesh does
+MOST_EMBEDDED = 5000  # nodes, which take some seconds
+
+
+def is_a_hairball(adjacency: Any) -> bool:
+    """Whether all is so close to all else that distances in the graph cannot place it."""
+    components = connected_components(adjacency, directed=False)[1]
+    nodes = np.flatnonzero(components == np.bincount(components).argmax())
+    if len(nodes) <= FEW_NODES:
+        return len(components) > 10 * FEW_NODES
+    hops = dijkstra(adjacency, indices=nodes[0], unweighted=True)[nodes]
+    return bool(hops.max() < MESH_HOPS * np.log2(len(nodes)))
+
+
+def unfolded(rows: Floats) -> Floats:
+    """t-SNE, which keeps neighbours together. Beyond a sample, each goes beside its nearest."""
+    from sklearn.manifold import TSNE
+    from sklearn.neighbors import KNeighborsRegressor
+
+    from s2learn.graphs.joint import main_directions
+
+    random = np.random.default_rng(0)
+    rows = main_directions(rows, 64)
+    rows = (rows + 1e-4 * random.standard_normal(rows.shape)).astype(np.float32)  # parts copies
+    sample = random.permutation(len(rows))[:MOST_EMBEDDED]
+    embedder = TSNE(perplexity=min(30, len(sample) / 4), max_iter=450, angle=0.8, random_state=0)
+    places = embedder.fit_transform(rows[sample])
+    if len(sample) == len(rows):
+        return np.asarray(places[np.argsort(sample)])
+    nearest = KNeighborsRegressor(1).fit(rows[sample], places).predict(rows)
+    return np.asarray(nearest + 0.006 * np.ptp(places) * random.standard_normal(nearest.shape))
 
 
 def layout(adjacency: Any) -> Floats:

@@ -1,7 +1,8 @@
-"""Writes each class's name inside its region."""
+"""Writes each class's name inside its region, or on its cluster."""
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patheffects import withStroke
 from matplotlib.textpath import TextToPath
 from scipy import ndimage
+from scipy.spatial.distance import cdist
 
 from s2learn._types import Array, Floats
 from s2learn.plot.style import INK, plain
@@ -16,6 +18,7 @@ from s2learn.plot.style import INK, plain
 SIZES = (9, 7)  # in points
 CROWD = 8  # with more classes than this, a name that does not fit gives way to a number
 MINOR = 0.03  # of the picture: a further region of a class is named if it is larger
+MOST_NAMES, LONGEST = 100, 32  # of clusters, and the letters in each
 SHRINKAGE = 0.85  # allows for the room that the layout will take from the Axes
 
 
@@ -58,19 +61,33 @@ def name_regions(
         row, column = np.unravel_index(np.argmax(np.where(fits, merit, -np.inf)), codes.shape)
         top, left = np.maximum([row, column] - shape // 2, 0)
         taken[top : top + shape[0], left : left + shape[1]] = True
-        ax.text(
-            x[column],
-            y[row],
-            plain(text),
-            size=size,
-            rotation=turn,
-            ha="center",
-            va="center",
-            color=INK,
-            zorder=6,
-            path_effects=[withStroke(linewidth=2, foreground="white", alpha=0.8)],
-        )
+        _write(ax, x[column], y[row], text, size=size, rotation=turn)
     return numbered
+
+
+def name_clusters(ax: Axes, places: Floats, codes: Array, names: list[str]) -> None:
+    """Name each class where its points are thickest and no other name is, largest class first."""
+    ax.autoscale_view()
+    ax.apply_aspect()
+    points = ax.transData.transform(places) * SHRINKAGE * 72 / ax.figure.dpi
+    size, taken = 12 if len(names) <= 12 else 9 if len(names) <= 30 else 6, np.empty((0, 4))
+    present, counts = np.unique(codes, return_counts=True)
+    for code in present[np.argsort(-counts)][:MOST_NAMES].tolist():
+        own = np.random.default_rng(0).permutation(np.flatnonzero(codes == code))[:500]
+        crowds = (cdist(points[own], points[own]) < 0.06 * np.ptp(points)).sum(axis=1)
+        text = names[code] if len(names[code]) <= LONGEST else names[code][: LONGEST - 1] + "…"
+        half = _extent(text, size) / 2
+        gaps = abs(points[own, None] - taken[:, :2]) - taken[:, 2:] - half
+        if (free := (gaps > 0).any(axis=2).all(axis=1)).any():
+            best = own[np.argmax(crowds * free)]
+            taken = np.vstack([taken, [*points[best], *half]])
+            _write(ax, places[best, 0], places[best, 1], text, size=size)
+
+
+def _write(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
+    halo = withStroke(linewidth=2, foreground="white", alpha=0.8)
+    look |= {"ha": "center", "va": "center", "color": INK, "zorder": 6, "path_effects": [halo]}
+    ax.text(x, y, plain(text), **look)
 
 
 def _regions(codes: Array) -> Iterator[tuple[int, Array]]:

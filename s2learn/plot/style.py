@@ -19,6 +19,7 @@ COLOURS += ["#332288", "#882255"]  # from Paul Tol's, so that ten digits each ge
 MARKERS = "os^Dv<>"
 INK = "#1a1a1a"
 MAX_LEGEND_CLASSES = 60
+MAX_LISTED_CLUSTERS = 30  # more are only named in place
 MAX_COLOURS = 64
 
 

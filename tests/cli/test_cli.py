@@ -8,6 +8,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -122,8 +123,51 @@ def test_labelling_a_table_of_features():
         for i in range(9)
     ]
     Path("things.csv").write_text("\n".join(["Things", "Name;size;notes", *rows]))
-    assert "row 3: notes is 'a note'" in failure("new run.db --features things.csv")
-    assert "18 nodes" in command("new run.db --features things.csv --ignore notes -k 3")
+    assert "no column named 'note'" in failure("new run.db --features things.csv --ignore note")
+    assert "18 rows" in command("new run.db --features things.csv --ignore Notes -k 3")
+    command("run run.db --budget 4", *program("print(a[0][0])"))
+    predicted = pd.read_csv(io.StringIO(command("predict run.db")))
+    assert (predicted["prediction"] == predicted["node"].str[0]).all()
+
+
+def test_a_table_of_texts_with_some_labels_and_more_rows():
+    topics = {"card": "my card was lost or stolen", "fee": "why was I charged a fee"}
+    truth = pd.Series([*topics] * 30, pd.Index([f"t{i}" for i in range(60)], name="id"))
+    messages = truth.map(topics) + [f", on day {i}" for i in range(60)]
+    table = pd.DataFrame({"Message": messages, "label": truth.where(np.arange(60) < 2)})
+    table[:50].to_csv("tickets.csv")
+    table[50:].drop(columns="label").to_csv("more.csv")
+    table[:50].fillna(-1).replace({"card": 0, "fee": 1}).to_csv("minus.csv")
+    assert "most of the labels are -1" in failure("new run.db --features minus.csv")
+    assert not Path("run.db").exists()
+    assert "Took 2 labels" in command("new run.db --features tickets.csv --text message")
+    command("ask run.db -n 6")
+    sheet = pd.read_csv("asks-1.csv")
+    assert sheet["Message"].tolist() == messages[sheet["node"]].tolist()
+    predicted = pd.read_csv(io.StringIO(command("predict run.db --rows more.csv")), index_col=0)
+    assert predicted["prediction"].to_dict() == truth[50:].to_dict()
+    assert "60 rows" in command("add run.db more.csv")
+    assert "'t50' is repeated" in failure("add run.db more.csv")
+    sheet.assign(label=truth[sheet["node"]].to_numpy()).to_csv("asks-1.csv", index=False)
+    assert "6 added" in command("tell run.db asks-1.csv")
+    assert "of the rows" in command("status run.db")
+    predicted = pd.read_csv(io.StringIO(command("predict run.db")), index_col=0)
+    assert predicted["prediction"].to_dict() == truth.to_dict()
+    for view in ("", "--doubt", "--progress"):
+        assert "Saved run.png" in command(f"plot run.db {view}")
+
+
+def test_embeddings_stand_in_for_a_table():
+    Path("photos.csv").write_text(
+        "name\n" + "".join(f"{c}{i}.jpg\n" for c in "ab" for i in range(9))
+    )
+    vectors = np.random.default_rng(0).normal(size=(18, 8)) + np.repeat([0, 9], 9)[:, None]
+    for name, array in [("all", vectors), ("few", vectors[:5]), ("pickled", np.array([{}]))]:
+        np.save(f"{name}.npy", array)
+    start = "new run.db --features photos.csv --embeddings"
+    assert "5 rows, but 18" in failure(f"{start} few.npy")
+    assert "not an array of numbers" in failure(f"{start} pickled.npy")
+    command(f"{start} all.npy")
     command("run run.db --budget 4", *program("print(a[0][0])"))
     predicted = pd.read_csv(io.StringIO(command("predict run.db")))
     assert (predicted["prediction"] == predicted["node"].str[0]).all()

@@ -24,18 +24,18 @@ NAMED = CLEAN.set_axis(list("uvwxyz")).rename_axis("name")
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
 def test_row_numbers_and_totals_are_not_data(table, name, tmp_path):
     (table.to_csv if name.endswith("csv") else table.to_excel)(tmp_path / name)
-    features, not_data = read_features(tmp_path / name, None, ())
+    read = read_features(tmp_path / name)
     pd.testing.assert_frame_equal(
-        features, NAMED, check_dtype=False, check_index_type=False, check_column_type=False
+        read.table, NAMED, check_dtype=False, check_index_type=False, check_column_type=False
     )
-    assert not_data
+    assert read.left_out
 
 
 def test_a_lone_column_is_data_and_so_are_numbered_columns(tmp_path):
     (tmp_path / "t.csv").write_text("step\n1\n2\n3\n4\n5\n")
-    assert read_features(tmp_path / "t.csv", None, ())[0]["step"].tolist() == [1, 2, 3, 4, 5]
+    assert read_features(tmp_path / "t.csv").table["step"].tolist() == [1, 2, 3, 4, 5]
     pd.DataFrame(CLEAN.to_numpy()).to_csv(tmp_path / "t.csv")
-    np.testing.assert_array_equal(read_features(tmp_path / "t.csv", None, ())[0], CLEAN)
+    np.testing.assert_array_equal(read_features(tmp_path / "t.csv").table, CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -50,4 +50,14 @@ def test_a_lone_column_is_data_and_so_are_numbered_columns(tmp_path):
 def test_a_doubtful_table_is_refused(text, cause, tmp_path):
     (tmp_path / "t.csv").write_text(text)
     with pytest.raises(ValueError, match=cause):
-        read_features(tmp_path / "t.csv", None, ())
+        read_features(tmp_path / "t.csv")
+
+
+def test_columns_of_any_kind_and_texts_that_span_lines(tmp_path):
+    texts = [f"Dear sir{i}\nit broke, again" for i in range(2)] + ["Hi\nthanks"] * 4
+    table = NAMED.assign(mass=[1.5, None, 2, 3, 4, 5], note=texts, label=[*"ab", *[None] * 4])
+    table[["note", "mass", "label"]].to_csv(tmp_path / "t.csv", na_rep="NA")
+    read = read_features(tmp_path / "t.csv")
+    assert read.table["note"].tolist() == texts
+    np.testing.assert_array_equal(read.table["mass"], table["mass"])
+    assert read.labels.tolist() == ["a", "b", *["NA"] * 4]

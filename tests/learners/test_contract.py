@@ -12,11 +12,13 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.exceptions import NotFittedError
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier, load
+from s2learn import GraphActiveClassifier, LatticeActiveClassifier, TableActiveClassifier, load
 
 GRID = nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 20))
+CELLS = pd.DataFrame({"x": np.arange(400) % 20, "y": np.arange(400) // 20})
 KINDS = {
     "graph": (GraphActiveClassifier, GRID, lambda n: "in" if n % 20 < 7 else "out", [0, 150, 399]),
+    "table": (TableActiveClassifier, CELLS, lambda n: "in" if n % 20 < 7 else "out", [0, 150, 399]),
     "lattice": (
         LatticeActiveClassifier,
         [(-1, 1), (10, 30)],
@@ -34,7 +36,7 @@ def case(request):
         make=lambda **options: learner_type(domain, method=method, **{"random_state": 3} | options),
         oracle=oracle,
         probes=probes,
-        outside=400 if kind == "graph" else [2, 20],
+        outside=[2, 20] if kind == "lattice" else 400,
     )
 
 

@@ -6,6 +6,8 @@ from matplotlib import pyplot
 from matplotlib.collections import PathCollection
 from PIL import Image
 from scipy.spatial.distance import pdist
+from sklearn.datasets import load_digits
+from sklearn.neighbors import KNeighborsClassifier
 
 from s2learn import (
     Choice,
@@ -14,6 +16,7 @@ from s2learn import (
     LatticeActiveClassifier,
     Log,
     Share,
+    TableActiveClassifier,
     plot,
 )
 from s2learn.experiments import BOUNDARIES
@@ -185,3 +188,24 @@ def test_values_are_shaded_and_contoured():
     )
     with pytest.raises(ValueError, match="not one of the outputs"):
         plot.values(learner, output="stress")
+
+
+def test_a_table_is_drawn_with_its_classes_apart_and_named():
+    images, digits = load_digits(n_class=5, return_X_y=True)
+    learner = TableActiveClassifier(images, random_state=0).run(lambda row: f"${digits[row]}$", 20)
+    ax = plot.graph(learner)
+    places = ax.collections[0].get_offsets()
+    assert KNeighborsClassifier().fit(places[::9], digits[::9]).score(places, digits) > 0.95
+    assert sorted(text.get_text() for text in ax.texts) == [rf"\${digit}\$" for digit in range(5)]
+    doubts = plot.doubt(learner).collections[0].get_array()
+    np.testing.assert_allclose(doubts, np.sort(1 - learner.predict_proba().max(axis=1)))
+    answers, accuracy = plot.progress(learner, points=4).lines[0].get_data()
+    assert (answers[-1], accuracy[-1]) == (20, pytest.approx(1 - learner.estimate_error()))
+
+
+def test_the_progress_of_a_box_with_values_and_an_audit():
+    learner = LatticeActiveClassifier(2, threshold=1, random_state=0).run(sum, 20)
+    asked = learner.ask(10, audit=True)
+    ax = plot.progress(learner.tell(asked, asked.sum(axis=1)))
+    assert ax.lines[0].get_ydata()[-1] == pytest.approx(1 - learner.estimate_error())
+    assert "audit of 10" in ax.get_legend_handles_labels()[1]

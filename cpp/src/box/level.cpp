@@ -80,6 +80,9 @@ Hyperparameters Level::restarted(Hyperparameters fresh, const Hyperparameters& p
 BoxParameters Level::adapted(BoxParameters parameters) const {
   parameters.tree.roomy_factor = parameters_.level_roomy_factor;
   parameters.exploring.gain_share = parameters_.level_gain_share;
+  parameters.exploring.min_share = parameters_.level_min_share;
+  parameters.exploring.max_empty_volume = parameters_.level_max_empty_volume;
+  parameters.doubt.tail_thinning = parameters_.level_tail_thinning;
   parameters.proposal.smoothness_below = parameters_.level_smoothness_below;
   parameters.proposal.smoothness_below_under_flips = parameters_.level_smoothness_below;
   parameters.search.leave_one_out_weight_in_cube = parameters_.level_leave_one_out_weight_in_cube;

@@ -135,18 +135,15 @@ Opinion Patch::second_opinion(const Answer& answer) const {
   constexpr double kLeastErrorRate = 1e-3;  // so that an exact fit still ranks its answers
   const int own = class_of(answer.label);
   if (own == std::ssize(classes_)) return {predict(answer.x), 1};
-  Opinion opinion{answer.label, 0};
-  double least = 0.5;
+  Opinion opinion{answer.label, 0, 1};
   for_each_example(answer, [&](int index, const Example& example, int other) {
     const PairClassifier& classifier = classifiers_[index];
     const double right = classifier.agreement(example);
     const double rate = std::max(classifier.error_rate(answer.x), kLeastErrorRate);
     const double wrong = rate * (1 - right);
     opinion.chance = std::max(opinion.chance, wrong / (wrong + ((1 - rate) * right)));
-    if (right < least) {
-      least = right;
-      opinion.label = classes_[other];
-    }
+    if (right < std::min(opinion.agreement, 0.5)) opinion.label = classes_[other];
+    opinion.agreement = std::min(opinion.agreement, right);
   });
   // Several classes may beat a wrong answer, and the knockout knows which of them is best.
   if (const Label best = predict(answer.x); best != answer.label) opinion.label = best;

@@ -136,7 +136,8 @@ void ValueFit::retune(int rivals, const LatentField& signs, const FitContext& co
     // The evidence judges the margins everywhere. At the boundary they must do as well as the
     // signs.
     const double own = weight * regressions_[part].sign_score();
-    if (own + field.leave_one_out() < signs.leave_one_out() - p.sign_slack) continue;
+    const double factor = hyperparameters.blur > p.material_blur ? 1 : p.sign_factor;
+    if (own + field.leave_one_out() < (factor * signs.leave_one_out()) - p.sign_slack) continue;
     best = score;
     trusted_ = part;
     field_ = std::move(field);

@@ -8,7 +8,6 @@ namespace s2learn {
 
 namespace {
 
-constexpr int kSmoothingSteps = 3;
 constexpr double kTemperature = 0.15;  // in the end
 constexpr double kCovering = 20;       // answers, by which it has fallen to twice that
 
@@ -62,9 +61,9 @@ void Field::tell(const NodeRows& rows, std::span<const Label> labels) {
   answers_ += rows.size();
 }
 
-std::vector<double> Field::doubts(const NodeRows& rows, const Diffusion& diffusion,
-                                  std::span<const Label> told, Goal goal) const {
-  const Scores field = diffusion.smooth(classes_.scores(rows), told, kSmoothingSteps);
+std::vector<double> Field::doubts(const NodeRows& rows, const Scores& field, Goal goal) const {
+  classes_.check(rows);
+  require(field.rows() == rows.size() && field.allFinite(), "every node needs finite scores");
   std::vector<double> doubt(rows.size(), 1);
   std::vector<float> failing(rows.size(), 0);
   if (failures_.classes() > 1) {

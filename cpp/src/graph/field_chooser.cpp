@@ -12,6 +12,7 @@ namespace s2learn {
 
 namespace {
 
+constexpr int kSmoothingSteps = 3;
 constexpr Index kCandidates = 64;
 constexpr Index kTargets = 192;
 // What the first label in a component tells of those that have none, for each of their nodes. It
@@ -85,11 +86,15 @@ FieldChooser::FieldChooser(std::span<const double> degrees, std::span<const Node
   std::ranges::stable_sort(by_component_, {}, [&](Node node) { return components_[node]; });
 }
 
-std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
-                                    const Diffusion& diffusion, const NodeRows& pending,
-                                    std::size_t count, Goal goal) {
+Scores FieldChooser::smoothed(const Field& field, const Features& pool,
+                              const Diffusion& diffusion) const {
+  return diffusion.smooth(field.classes().scores({pool, components_}), told_, kSmoothingSteps);
+}
+
+std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool, const Scores& scores,
+                                    const NodeRows& pending, std::size_t count, Goal goal) {
   field.coverage().check(pending);
-  std::vector<double> doubt = field.doubts({pool, components_}, diffusion, told_, goal);
+  std::vector<double> doubt = field.doubts({pool, components_}, scores, goal);
   for (std::size_t node = 0; node < doubt.size(); ++node) {
     if (states_[node] != State::kFree) doubt[node] = 0;
   }

@@ -86,6 +86,13 @@ void SelectiveSampler::tell(const Features& features, Node node, Label label) {
   everyone_.add(label);
 }
 
+void SelectiveSampler::relearn(const Features& features) {
+  const NodeRows rows{features, components_};
+  model_.check(rows);
+  model_.forget();
+  model_.learn(rows, told_);
+}
+
 SelectiveSampler::Ranking SelectiveSampler::rank(const NodeRows& row) const {
   Vector scores(model_.classes());
   model_.score(row.components[0], row[0], scores.data());

@@ -63,12 +63,13 @@ TEST_CASE("the chooser offers each free node once") {
   FieldChooser chooser(std::vector<double>{1, 2, 1}, Nodes(3), std::vector<double>(3, 1), 0);
   field.tell({Features(table.data(), 2, 8), Nodes(2)}, Nodes{2, kNoAnswer});
   chooser.tell(Nodes{1, -1}, Nodes{2, kNoAnswer});
-  const Nodes asked = chooser.ask(field, pool, path, none, 5);
+  const Scores scores = chooser.smoothed(field, pool, path);
+  const Nodes asked = chooser.ask(field, pool, scores, none, 5);
   CHECK(std::multiset(asked.begin(), asked.end()) == std::multiset{0, 2});
   chooser.set_pending(Nodes{1, 2}, false);
-  CHECK(chooser.ask(field, pool, path, none, 5) == Nodes{2});
-  CHECK_THROWS_AS(chooser.ask(field, none.features, path, none, 1), std::invalid_argument);
-  CHECK_THROWS_AS(chooser.ask(Field(Nodes{16}), pool, path, none, 1), std::invalid_argument);
+  CHECK(chooser.ask(field, pool, scores, none, 5) == Nodes{2});
+  CHECK_THROWS_AS(chooser.ask(field, none.features, scores, none, 1), std::invalid_argument);
+  CHECK_THROWS_AS(chooser.ask(Field(Nodes{16}), pool, scores, none, 1), std::invalid_argument);
 }
 
 TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
@@ -79,7 +80,8 @@ TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
   const Nodes untold(3, kNoAnswer);
   Field field(Nodes{8});
   field.tell({Features(table.data(), 1, 8), Nodes(1)}, Nodes{kNoAnswer});
-  const std::vector<double> doubts = field.doubts(pool, path_of_three(), untold);
+  const std::vector<double> doubts =
+      field.doubts(pool, path_of_three().smooth(field.classes().scores(pool), untold, 3));
   CHECK(doubts[0] < 0.01 * doubts[2]);
   CHECK(field.classes().variances(pool) == std::vector<double>{1, 1, 1});
 }
@@ -94,11 +96,14 @@ TEST_CASE("a balanced goal moves doubt to the nodes that no class claims") {
   const Diffusion no_edges(Adjacency(std::vector<std::int64_t>(kSize + 1), Nodes{}), {});
   const Nodes untold(kSize, kNoAnswer);
   Field field(Nodes{8, 8});
-  CHECK(field.doubts(pool, no_edges, untold, Goal::kBalanced) == std::vector<double>(kSize, 1));
+  CHECK(field.doubts(pool, no_edges.smooth(field.classes().scores(pool), untold, 3),
+                     Goal::kBalanced) == std::vector<double>(kSize, 1));
 
   field.tell({Features(pool[3], 2, 8), Nodes(2)}, Nodes{0, 1});
-  const std::vector<double> doubts = field.doubts(pool, no_edges, untold, Goal::kBalanced);
-  const std::vector<double> plain = field.doubts(pool, no_edges, untold);
+  const std::vector<double> doubts =
+      field.doubts(pool, no_edges.smooth(field.classes().scores(pool), untold, 3), Goal::kBalanced);
+  const std::vector<double> plain =
+      field.doubts(pool, no_edges.smooth(field.classes().scores(pool), untold, 3));
   CHECK(doubts[5] > 4 * doubts[0]);
   CHECK(plain[5] < 2 * plain[0]);
   CHECK(doubts[6] == 4 * plain[6]);

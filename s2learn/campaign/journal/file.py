@@ -4,7 +4,7 @@ import json
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -166,6 +166,10 @@ class Journal:
             db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self._begin_log([("settings", settings)])
             yield db
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        """For rows, which count only once an event refers to them."""
+        return self._transaction("IMMEDIATE")
 
     def append(self, events: Sequence[Event]) -> None:
         """All of the events are on disk when this returns, or none."""

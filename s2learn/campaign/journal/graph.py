@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from s2learn.campaign.journal.file import Journal
-from s2learn.campaign.journal.records import from_json
+from s2learn.campaign.journal.records import from_json, plain_id, with_tuples
 
 NODES = "CREATE TABLE nodes (position INTEGER PRIMARY KEY, id TEXT NOT NULL)"
 EDGES = (
@@ -32,11 +32,11 @@ class StoredGraph:
             rows = db.execute("SELECT source, target, weight FROM edges")
             edges = np.fromiter(rows, dtype="i4, i4, f8")
             adjacency = sparse.csr_array((edges["f2"], (edges["f0"], edges["f1"])), (len(ids),) * 2)
-        return cls(list(map(_with_tuples, ids)), adjacency)
+        return cls(list(map(with_tuples, ids)), adjacency)
 
     def write(self, db: sqlite3.Connection) -> None:
         db.execute(NODES)
-        texts = (json.dumps(node, default=_plain) for node in self.nodes)
+        texts = (json.dumps(node, default=plain_id) for node in self.nodes)
         db.executemany("INSERT INTO nodes VALUES (?, ?)", enumerate(texts))
         db.execute(EDGES)
         upper = sparse.triu(self.adjacency, format="coo")
@@ -44,19 +44,12 @@ class StoredGraph:
             parts = (part[start : start + CHUNK].tolist() for part in (*upper.coords, upper.data))
             db.executemany("INSERT INTO edges VALUES (?, ?, ?)", zip(*parts, strict=True))
 
-    def matches(self, other: "StoredGraph") -> bool:
+    def difference_from(self, journal: Journal) -> str | None:
+        return None if self._matches(StoredGraph.read(journal)) else "a different graph"
+
+    def _matches(self, other: "StoredGraph") -> bool:
         if self.nodes != other.nodes:
             return False
         # Weights computed from features may differ in their last digits between machines.
         ours, theirs = sparse.triu(self.adjacency), sparse.triu(other.adjacency)
         return bool((abs(ours - theirs) - 1e-6 * ours).max() <= 0)
-
-
-def _plain(node: Any) -> Any:
-    if isinstance(node, np.generic):
-        return node.item()
-    raise TypeError(f"a journal needs node ids that are numbers, strings or tuples, not {node!r}")
-
-
-def _with_tuples(value: Any) -> Any:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

@@ -1,16 +1,27 @@
 """Creates a journal, or resumes one that has the same settings."""
 
+import sqlite3
+from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from s2learn.campaign.journal.file import Journal, JournalError
-from s2learn.campaign.journal.graph import StoredGraph
 
-FREE = ("seed", "classes", "earlier_bounds", "window")  # settings that need not match the file's
+# The settings that need not match the file's.
+FREE = ("seed", "classes", "earlier_bounds", "window", "rows")
 
 
-def open_for_writing(path: Path, settings: dict[str, Any], graph: StoredGraph | None) -> Journal:
+class Stored(Protocol):
+    """What a journal holds besides events: a graph, or rows."""
+
+    def write(self, db: sqlite3.Connection) -> None: ...
+
+    def difference_from(self, journal: Journal) -> str | None:
+        """What the journal has in place of this, if that is anything else."""
+
+
+def open_for_writing(path: Path, settings: dict[str, Any], contents: Sequence[Stored]) -> Journal:
     journal = Journal(path, create=True)
     try:
         if journal.is_new:
@@ -18,10 +29,10 @@ def open_for_writing(path: Path, settings: dict[str, Any], graph: StoredGraph | 
         # Another process may have created it before the claim.
         if journal.is_new:
             with journal.creating(settings) as db:
-                if graph:
-                    graph.write(db)
+                for each in contents:
+                    each.write(db)
         else:
-            _check_agreement(journal, settings, graph)
+            _check_agreement(journal, settings, contents)
         journal.claim()
     except BaseException:
         journal.discard_if_empty()
@@ -29,7 +40,9 @@ def open_for_writing(path: Path, settings: dict[str, Any], graph: StoredGraph | 
     return journal
 
 
-def _check_agreement(journal: Journal, settings: dict[str, Any], graph: StoredGraph | None) -> None:
+def _check_agreement(
+    journal: Journal, settings: dict[str, Any], contents: Sequence[Stored]
+) -> None:
     stored = journal.settings()
     advice = "give the same settings, reopen it with s2learn.load, or use another file"
     for name, value in sorted(settings.items(), key=lambda pair: pair[0] != "kind"):
@@ -47,5 +60,6 @@ def _check_agreement(journal: Journal, settings: dict[str, Any], graph: StoredGr
                 f"{journal.path}: the journal has {name}={stored.get(name)!r}, "
                 f"not {value!r}; {advice}"
             )
-    if graph and not graph.matches(StoredGraph.read(journal)):
-        raise JournalError(f"{journal.path}: the journal has a different graph; {advice}")
+    for each in contents:
+        if difference := each.difference_from(journal):
+            raise JournalError(f"{journal.path}: the journal has {difference}; {advice}")

@@ -106,3 +106,13 @@ def _check_ids(joined: list[Any]) -> None:
 def from_json(texts: Iterable[str]) -> list[Any]:
     """Many values in one call of the parser."""
     return list(json.loads(f"[{','.join(texts)}]"))
+
+
+def plain_id(node: Any) -> Any:
+    if isinstance(node, np.generic):
+        return node.item()
+    raise TypeError(f"a journal needs node ids that are numbers, strings or tuples, not {node!r}")
+
+
+def with_tuples(value: Any) -> Any:
+    return tuple(map(with_tuples, value)) if isinstance(value, list) else value

@@ -152,6 +152,7 @@ class LatticeActiveClassifier(ActiveClassifier):
             if box.axes != self._box.axes:
                 kept = zip(state.pending, box.allows(state.pending_items), strict=True)
                 campaign.change_space(box.settings(), [ask for ask, stays in kept if not stays])
+                self._box.follow(campaign.state.settings)
         return self
 
     def allows(self, X: Any) -> Array:
@@ -232,7 +233,7 @@ class LatticeActiveClassifier(ActiveClassifier):
         fits = self._local_fits()
         if not fits.core.noisy():  # exact fits bend round every answer, and so suspect none
             fits = LocalFits(self._box, SLIPS, self._campaign.state, signs_only=True)
-        return fits.core.second_opinions()
+        return fits.core.second_opinions()[:2]
 
     def predict_value(self, X: Any) -> Any:
         """The modelled number at each point or, with a `level`, the chance of a yes.

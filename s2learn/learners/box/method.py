@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from s2learn._readings import TwoSides
+from s2learn.campaign.journal.file import Journal
 from s2learn.campaign.parts import Chooser, Method, Model
 from s2learn.campaign.state import State
 from s2learn.learners.box.auto import BoundaryChooser, LocalFits
@@ -52,7 +53,7 @@ class BoxMethod(Method):
                 f"serve {what}; use the default method, with no resolution"
             )
 
-    def follow(self, settings: dict[str, Any]) -> None:
+    def follow(self, settings: dict[str, Any], journal: Journal | None) -> None:
         self.box.follow(settings)
 
     def model(self, state: State, random: np.random.Generator) -> Model:

@@ -13,6 +13,7 @@ from s2learn.io.tables import Table
 from s2learn.learners.box.axes import ROUNDING, Axis
 from s2learn.learners.box.choice import Choice
 from s2learn.learners.box.space import Box
+from s2learn.learners.sheets import ItemColumns
 
 # All are shares of an axis's length.
 CRUDE = 0.01  # digits coarser than this cannot identify an ask
@@ -22,7 +23,7 @@ TELLING = 1e-3  # and so is one that has a continuous coordinate in common with 
 
 
 @dataclass(frozen=True)
-class CoordinateColumns:
+class CoordinateColumns(ItemColumns):
     box: Box
 
     @property

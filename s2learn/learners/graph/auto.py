@@ -4,64 +4,35 @@ import numpy as np
 
 from s2learn import _core
 from s2learn._types import Array, Ints
-from s2learn.campaign.parts import Chooser
 from s2learn.campaign.state import State
-from s2learn.learners.graph.coverage import Coverage
+from s2learn.learners.graph.exploring import MOST_PENDING, Exploring
 from s2learn.learners.graph.field import Field
 from s2learn.learners.graph.s2 import s2_core
 
-MOST_PENDING = 256  # that a choice takes into account
 SMALL_CUT = 0.08  # of the nodes, at most, lie on a cut that S² should finish
 LEAST_SCORE = 0.2  # in all, at a node that labels have reached; one label gives its own node 0.67
-# Only a node that looks certain can show whether certainty is deserved. So once the graph is
-# covered, and until the endgame, some asks are uniformly random. Their number grows as CHECKS times
-# the root of all asks: one in five at the hundredth, and one in ten at the four hundredth.
-FIRST_CHECK, CHECKS = 36, 4
+CHECKS = 4  # as for `Exploring`, once the graph is covered and until the endgame
 MOST_UNREACHED = 0.1  # of the nodes, in a graph that is covered
 SAMPLE_SIZE = 2000  # of nodes, to estimate the cut
 
 
-class CoverThenCut(Chooser):
+class CoverThenCut(Exploring):
     def __init__(self, model: Field, state: State, random: np.random.Generator) -> None:
+        super().__init__(model.graph.size, state, random)
         self._model = model
-        self._state = state
-        self._random = random
         self._s2 = s2_core(model.graph.adjacency, state, random)
         self._s2.hold(state.pending_items)
         self._cover = _Cover(model, state, random)
-        self._endgame = self._checking = False
+        self._endgame = False
         self._next_review = 20
-        self._turn = self._checked_until = 0
-        self._planned: Ints = np.empty(0, dtype=np.int32)  # to ask before anything else
-
-    def explore(self, coverage: Coverage) -> None:
-        """Spend the next asks where the labels are sparsest."""
-        count = 5 + len(self._state) // 20  # until a run next reviews its tolerance
-        self._planned = coverage.gaps(self._tried(), count, self._random)
-
-    def _spot_checks(self, count: int) -> Ints:
-        """The random nodes that fall due among the next `count` asks."""
-        done = len(self._state) + len(self._state.pending)
-        start = max(done, self._checked_until, FIRST_CHECK)
-        self._checked_until = max(done + count, start)
-        due = int(CHECKS * self._checked_until**0.5) - int(CHECKS * start**0.5)
-        size = self._model.graph.size
-        return self._random.choice(size, min(due, size), replace=False).astype(np.int32)
-
-    def _tried(self) -> Ints:
-        return np.concatenate([self._state.items, self._state.pending_items])
+        self._turn = 0
 
     def ask(self, limit: int, one_decision: bool) -> Array:
         if len(self._state) >= self._next_review:
             self._next_review = len(self._state) * 11 // 10
             self._review()
         count = 1 if one_decision else limit
-        if self._checking and not len(self._planned):
-            self._planned = self._spot_checks(count)
-        if len(self._planned):
-            self._planned = self._planned[~np.isin(self._planned, self._tried())]
-        if len(self._planned):
-            planned, self._planned = self._planned[:count], self._planned[count:]
+        if len(planned := self._take_planned(count)):
             self._s2.hold(planned)
             self._cover.set_pending(planned, True)
             return planned
@@ -102,7 +73,7 @@ class CoverThenCut(Chooser):
         affordable = cut <= SMALL_CUT and cut * size <= 2 * len(self._state)
         self._endgame = affordable and len(self._state.classes) > 1
         covered = len(np.unique(rows[unreached])) <= MOST_UNREACHED * len(sample)
-        self._checking = covered and not self._endgame
+        self._checks = CHECKS * (covered and not self._endgame)
 
 
 class _Cover:
@@ -122,10 +93,9 @@ class _Cover:
     def ask(self, count: int) -> Array:
         model, pool = self._model, self._pool
         pending = model.graph.embedding.rows(self._state.pending_items[-MOST_PENDING:])
+        scores = self._core.smoothed(model.core, pool.features, pool.diffusion)
         return pool.nodes[
-            self._core.ask(
-                model.core, pool.features, pool.diffusion, *pending, count, model.balanced
-            )
+            self._core.ask(model.core, pool.features, scores, *pending, count, model.balanced)
         ]
 
     def tell(self, nodes: Array, codes: Ints) -> None:

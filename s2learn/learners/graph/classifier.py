@@ -1,28 +1,33 @@
 """The public learner for graphs."""
 
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Hashable
+from typing import Any
 
-import numpy as np
-
-from s2learn._types import Array, FilePath, Floats, Ints, Seed
+from s2learn._types import FilePath, Seed
 from s2learn.campaign.journal.graph import StoredGraph
+from s2learn.campaign.journal.rows import StoredRows
+from s2learn.features.described import Described
+from s2learn.features.rows import matched
 from s2learn.graphs.graph import Graph
-from s2learn.learners.classifier import ActiveClassifier, common_settings
+from s2learn.learners.classifier import common_settings
+from s2learn.learners.graph.attributed import Attributed, Network
+from s2learn.learners.graph.base import NodeClassifier
 from s2learn.learners.graph.features import GraphFeatures
 from s2learn.learners.graph.method import GraphMethod
 from s2learn.learners.graph.sheet import NodeColumn
 from s2learn.learners.graph.space import NodeSpace
-from s2learn.learners.graph.stopping import StoppingRule, beliefs_of, expected_error
 
 
-class GraphActiveClassifier(ActiveClassifier):
+class GraphActiveClassifier(NodeClassifier):
     """Labels every node of a graph by asking about a few of them.
 
     Parameters
     ----------
     graph
         An adjacency matrix, a NetworkX graph, a DataFrame of edges or a `Graph`.
+    features
+        A row for each node: a DataFrame of any columns that is indexed by node, or an array or a
+        sparse matrix in the order of `graph_.nodes`. How much they count comes from the answers.
     method
         "auto" covers the graph and then attacks the boundary, with no settings. "s2" is the paper's
         algorithm, and "random" the passive baseline, which predicts as "auto" does.
@@ -43,6 +48,7 @@ class GraphActiveClassifier(ActiveClassifier):
 
     Examples
     --------
+    >>> import numpy as np
     >>> path = np.eye(1000, k=1)
     >>> learner = GraphActiveClassifier(path, method="s2", random_state=0)
     >>> learner.run(lambda node: node >= 618, budget=20).cut_edges_.tolist()
@@ -53,6 +59,7 @@ class GraphActiveClassifier(ActiveClassifier):
         self,
         graph: Any,
         *,
+        features: Any = None,
         method: str = "auto",
         noise: float | None = None,
         classes: Any = None,
@@ -61,11 +68,18 @@ class GraphActiveClassifier(ActiveClassifier):
         random_state: Seed = None,
     ) -> None:
         self._graph = graph = Graph(graph)
-        settings: dict[str, Any] = common_settings(method, noise, classes, random_state, goal) | {
-            "kind": "graph"
-        }
+        settings = common_settings(method, noise, classes, random_state, goal)
+        subject: GraphFeatures | Attributed
+        subject = bare = GraphFeatures(graph.adjacency)
+        if features is not None:
+            if method == "s2":
+                raise ValueError('method="s2" is the paper\'s algorithm, which has no features')
+            features = matched(features, graph.nodes)
+            subject = Network(bare, Described(features))
+        settings |= {"kind": "graph", "features": features is not None or None}
         params = {
             "graph": graph,
+            "features": features,
             "method": method,
             "noise": noise,
             "classes": classes,
@@ -73,19 +87,14 @@ class GraphActiveClassifier(ActiveClassifier):
             "journal": journal,
             "random_state": random_state,
         }
-        features = GraphFeatures(graph.adjacency)
-        self._method = GraphMethod(graph.nodes, features, method, settings["noise"])
+        self._method = GraphMethod(graph.nodes, subject, method, settings["noise"])
         space, column = NodeSpace(graph.index), NodeColumn(graph.nodes)
         super().__init__(space, column, self._method, settings, params)
         if journal is not None:
-            self._keep_journal(journal, StoredGraph(graph.nodes.tolist(), graph.adjacency))
+            rows = [] if features is None else [StoredRows({"features": features})]
+            self._keep_journal(journal, StoredGraph(graph.nodes.tolist(), graph.adjacency), *rows)
         elif method == "s2":
             _ = self._campaign.model  # its memory is claimed before any answer is paid for
-
-    def __sklearn_clone__(self) -> Self:
-        clone = super().__sklearn_clone__()
-        clone._method.features = self._method.features  # so that each fold need not compute them
-        return clone
 
     @property
     def graph_(self) -> Graph:
@@ -93,26 +102,7 @@ class GraphActiveClassifier(ActiveClassifier):
         return self._graph
 
     @property
-    def cut_edges_(self) -> Array:
-        """The edges whose ends have different known labels, as pairs of nodes, shape (k, 2)."""
-        return np.asarray(self._graph.nodes[self._cut_items()])
-
-    def estimate_error(self) -> float:
-        """The share of all nodes that is probably misclassified, those of unseen classes included.
-
-        It cannot see a patch that no answer has touched and that the graph does not set apart.
-        `run(tolerance=)` looks for those before it stops.
-        """
-        campaign = self._campaign
-        with campaign.lock:
-            campaign.require_a_class()
-            return expected_error(campaign, beliefs_of(campaign, self._method.features))
-
-    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
-        return StoppingRule(self._campaign, self._method.features, tolerance)
-
-    def _second_opinions(self) -> tuple[Ints, Floats]:
-        """For each labelled answer, the code that the others predict, and its chance of error."""
-        if not len(self._campaign.state.classes):
-            return np.empty(0, dtype=np.int32), np.empty(0)
-        return beliefs_of(self._campaign, self._method.features).second_opinions()
+    def columns_(self) -> dict[Hashable, str]:
+        """How each column of `features` was understood, as for a table."""
+        subject = self._method.subject
+        return dict(subject.rows.kinds) if isinstance(subject, Attributed) else {}

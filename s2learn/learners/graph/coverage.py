@@ -7,6 +7,7 @@ import numpy as np
 from s2learn._types import Floats, Ints
 from s2learn.graphs.embedding import Embedding
 from s2learn.graphs.regions import regions
+from s2learn.learners.graph.features import places_in
 
 MOST_REGIONS = 400
 
@@ -15,10 +16,12 @@ class Coverage:
     """Judges the labels against a hidden patch that holds just over `share` of the nodes.
 
     Labels crowd at boundaries, so their number alone proves nothing. They are taken to be uniform
-    only within regions of about the patch's size.
+    only within regions of about the patch's size. `members` has the item of each row of the
+    embedding, and labels elsewhere do not count.
     """
 
-    def __init__(self, embedding: Embedding, share: float) -> None:
+    def __init__(self, embedding: Embedding, members: Ints, share: float) -> None:
+        self._members = members
         count = min(1 / share, MOST_REGIONS)
         size = len(embedding.components)
         numbers = regions(embedding, count)
@@ -34,17 +37,21 @@ class Coverage:
     def gaps(self, tried: Ints, count: int, random: np.random.Generator) -> Ints:
         """Up to `count` nodes not yet `tried`, each from the region that is then least covered."""
         counts, free = self._counts(tried), np.ones(len(self._regions), dtype=bool)
-        free[tried] = False
+        free[self._rows(tried)] = False
         nodes = np.empty(min(count, int(free.sum())), dtype=np.int32)
         for row in range(len(nodes)):
             region = np.argmin(counts / self._sizes)
             nodes[row] = random.choice(np.flatnonzero(free & (self._regions == region)))
             free[nodes[row]] = False
             counts[region] += 1
-        return nodes
+        return self._members[nodes]
+
+    def _rows(self, nodes: Ints) -> Ints:
+        rows = places_in(self._members, np.unique(nodes))
+        return rows[rows >= 0]
 
     def _counts(self, nodes: Ints) -> Ints:
-        return np.bincount(self._regions[np.unique(nodes)], minlength=len(self._sizes))
+        return np.bincount(self._regions[self._rows(nodes)], minlength=len(self._sizes))
 
     def _misses(self, counts: Ints) -> Floats:
         return np.asarray((1 - counts / self._sizes) ** self._patch)

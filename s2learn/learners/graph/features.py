@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from s2learn import _core
 from s2learn._types import Floats, Ints
@@ -29,20 +30,26 @@ class Subgraph:
 
     def places(self, nodes: Ints) -> Ints:
         """Each node's row here, or −1."""
-        rows = np.minimum(np.searchsorted(self.nodes, nodes), len(self.nodes) - 1)
-        return np.where(self.nodes[rows] == nodes, rows, -1)
+        return places_in(self.nodes, nodes)
+
+
+def places_in(ascending: Ints, nodes: Ints) -> Ints:
+    """Each node's place in `ascending`, or −1."""
+    rows = np.minimum(np.searchsorted(ascending, nodes), len(ascending) - 1)
+    return np.where(ascending[rows] == nodes, rows, -1)
 
 
 class GraphFeatures:
     """Each part is computed when first needed, and then kept."""
 
-    def __init__(self, adjacency: Any) -> None:
+    def __init__(self, adjacency: Any, embedding: Embedding | None = None) -> None:
         self.adjacency = adjacency
+        self._given = embedding
         self.size: int = adjacency.shape[0]
 
     @cached_property
     def embedding(self) -> Embedding:
-        return embed(self.adjacency)
+        return self._given or embed(self.adjacency)
 
     @cached_property
     def whole(self) -> Subgraph:
@@ -68,6 +75,11 @@ class GraphFeatures:
                 break
             inside[ring] = True
         return self._subgraph(np.flatnonzero(inside))
+
+    def cut_among(self, nodes: Ints, codes: Ints) -> Ints:
+        """The edges between those of these nodes, ascending, that have different codes."""
+        ends = np.column_stack(sparse.triu(self.adjacency[nodes][:, nodes]).coords)
+        return np.unique(nodes[ends[codes[ends[:, 0]] != codes[ends[:, 1]]]], axis=0)
 
     def _subgraph(self, nodes: Ints) -> Subgraph:
         every = len(nodes) == self.size

@@ -1,15 +1,14 @@
 """The model that the default and random methods share on a graph."""
 
 import numpy as np
-from scipy import sparse
 
 from s2learn import _core
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.parts import Model
 from s2learn.campaign.state import State
 from s2learn.graphs.calibration import among_seen
-from s2learn.learners.graph.beliefs import Beliefs
 from s2learn.learners.graph.features import GraphFeatures
+from s2learn.learners.graph.field_beliefs import FieldBeliefs
 
 
 class Field(Model):
@@ -21,7 +20,7 @@ class Field(Model):
         self._noise = noise
         self._state = state
         self.core = _core.Field(graph.embedding.widths)
-        self._beliefs: Beliefs | None = None
+        self._beliefs: FieldBeliefs | None = None
         self.tell(state.items, state.codes)
 
     def __getstate__(self) -> dict[str, object]:
@@ -36,9 +35,9 @@ class Field(Model):
         return self.core.ridge().scores(*self.graph.embedding.rows(nodes))
 
     @property
-    def beliefs(self) -> Beliefs:
+    def beliefs(self) -> FieldBeliefs:
         if self._beliefs is None:
-            self._beliefs = Beliefs(self.graph, self.core.ridge(), self._noise, self._state)
+            self._beliefs = FieldBeliefs(self.graph, self.core.ridge(), self._noise, self._state)
         return self._beliefs
 
     def predict_proba(self, items: Array) -> Floats:
@@ -52,6 +51,4 @@ class Field(Model):
         return np.asarray(self.beliefs.ranking[items][:, order].argmax(axis=1))
 
     def cut_edges(self) -> Array:
-        nodes, codes = self.beliefs.nodes, self.beliefs.majorities
-        ends = np.column_stack(sparse.triu(self.graph.adjacency[nodes][:, nodes]).coords)
-        return np.unique(nodes[ends[codes[ends[:, 0]] != codes[ends[:, 1]]]], axis=0)
+        return self.graph.cut_among(self.beliefs.nodes, self.beliefs.majorities)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from s2learn import _core
 from s2learn._types import Array, Floats, Ints
@@ -78,8 +79,8 @@ class MidpointChooser(Chooser):
 class RandomChooser(Chooser):
     """Asks uniformly among the nodes that are neither answered nor pending."""
 
-    def __init__(self, adjacency: Any, state: State, random: np.random.Generator) -> None:
-        self._core = s2_core(adjacency, state, random, bisect=False)
+    def __init__(self, size: int, state: State, random: np.random.Generator) -> None:
+        self._core = s2_core(sparse.csr_array((size, size)), state, random, bisect=False)
         self._core.hold(state.pending_items)
 
     def ask(self, limit: int, one_decision: bool) -> Array:

@@ -11,14 +11,18 @@ from s2learn._types import Array
 from s2learn.io.numbers import is_rounded, number, whole
 from s2learn.io.tables import Table
 from s2learn.io.text import unescaped
+from s2learn.learners.sheets import ItemColumns
 
 AMBIGUOUS = -1
 
 
-class NodeColumn:
+class NodeColumn(ItemColumns):
     def __init__(self, nodes: Array) -> None:
         self._nodes = nodes
-        self.required = ["node"]
+
+    @property
+    def required(self) -> list[str]:
+        return ["node"]
 
     @cached_property
     def _by_text(self) -> dict[str, int]:
@@ -60,9 +64,6 @@ class NodeColumn:
                     f"row {row}: its id is for node {node!r}, not {text!r}; it may be another "
                     "campaign's sheet or, if not, clear the wrong one"
                 )
-
-    def as_made(self, table: Table, asked: Array) -> Array:
-        return asked
 
 
 def _written(node: Any) -> str:

@@ -30,6 +30,12 @@ class StreamSampler(Locked):
         codes, self._classes = self._classes.encode(labels)
         return codes
 
+    def _tell(self, position: int, code: int) -> None:
+        self._core.tell(self._features, position, code)
+
+    def _run(self, positions: Ints, codes: Ints) -> tuple[Ints, Array]:
+        return self._core.run(self._features, positions, codes)
+
     def _release(self, position: int) -> None:
         """Take back an ask whose label never came."""
 
@@ -44,7 +50,7 @@ class StreamSampler(Locked):
         """Give a node's true label, now or after other nodes. `None` or NaN teaches nothing."""
         position = self._index.position(node)
         with self.lock:
-            self._core.tell(self._features, position, self._encode([label])[0])
+            self._tell(position, self._encode([label])[0])
         return self
 
     def run(self, nodes: Any, oracle: Any) -> pd.DataFrame:
@@ -60,7 +66,7 @@ class StreamSampler(Locked):
         else:
             with self.lock:
                 codes = self._encode(self._index.all_labels(oracle))
-                predictions, queried = self._core.run(self._features, positions, codes)
+                predictions, queried = self._run(positions, codes)
         labels = self._classes.decode(predictions)
         column = pd.Series(labels, dtype=object) if labels.dtype == object else labels
         return pd.DataFrame({"node": ids, "prediction": column, "queried": queried}, copy=False)

@@ -220,7 +220,10 @@ struct ValueParameters {
   double partial_trust_penalty = 1;
   double near_penalty = 8;
   double near_share = 0.35;
-  // A field is refused if it scores this much less on the signs than their own fit does.
+  // A field is refused if its loss on the signs is over this factor times that of their own fit,
+  // plus the slack. The factor is for exact margins, whose asks hug the boundary so closely that
+  // both losses are largely luck.
+  double sign_factor = 1.25;
   double sign_slack = 2;
   double least_sign_chance = 1e-3;  // so that no one sign decides
 
@@ -286,7 +289,7 @@ struct ValueParameters {
 // The prior and the moves of a Level.
 struct LevelParameters {
   // The usual blur, the penalty × (log of the ratio to it)², and its bounds.
-  double usual_blur = 0.28;
+  double usual_blur = 0.33;
   double level_blur_penalty = 2;
   double min_level_blur = 1e-3;
   double max_level_blur = 3;
@@ -307,7 +310,11 @@ struct LevelParameters {
   // Each of these replaces the parameter that it names. A trial says very little, so a patch holds
   // more of them and exploring gains less.
   double level_roomy_factor = 10;
-  double level_gain_share = 0.008;
+  double level_gain_share = 0.002;
+  double level_min_share = 0.03;
+  double level_max_empty_volume = 2;
+  // Nor does it bound f as an exact answer does.
+  double level_tail_thinning = 0.15;
   // Trials crowd where the chance is at the level, so "all is chance" has nearly the evidence of
   // the truth. Leave-one-out tells them apart, and a longer search with more restarts gets there.
   double level_leave_one_out_weight_in_cube = 0.5;

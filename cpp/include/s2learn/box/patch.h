@@ -27,7 +27,8 @@ struct Answer {
 // What the other answers make of one.
 struct Opinion {
   Label label;
-  double chance;  // that the answer is wrong
+  double chance;         // that the answer is wrong
+  double agreement = 0;  // the chance that they give to its side, against its closest rival
 };
 
 // The model of one cell, fitted to the answers in and around it. Each pair of its classes has a

@@ -36,6 +36,7 @@ class ComponentRidge {
 
   // Rows whose label is kNoAnswer are left out.
   void learn(const NodeRows& rows, std::span<const Label> labels);
+  void forget() { models_.clear(); }
   // Takes back rows that were learned.
   void unlearn(const NodeRows& rows, std::span<const Label> labels);
 

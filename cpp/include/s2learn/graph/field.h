@@ -24,10 +24,9 @@ class Field {
 
   // How much each node is worth asking about: exp(−margin / temperature), and less where the oracle
   // has been failing. The temperature falls as labels come, so at first every node is in doubt, and
-  // later only those near a boundary are. `told` has a label or kNoAnswer for each node.
+  // later only those near a boundary are. `field` has each node's scores for the classes.
   // A balanced goal moves the doubt towards small classes, and to nodes that no class claims.
-  [[nodiscard]] std::vector<double> doubts(const NodeRows& rows, const Diffusion& diffusion,
-                                           std::span<const Label> told,
+  [[nodiscard]] std::vector<double> doubts(const NodeRows& rows, const Scores& field,
                                            Goal goal = Goal::kAccuracy) const;
 
   // Its variance is low wherever the oracle has been tried, whether or not it answered.

@@ -22,9 +22,13 @@ class FieldChooser {
   FieldChooser(std::span<const double> degrees, std::span<const Node> components,
                std::span<const double> masses, std::uint64_t seed);
 
+  // The field's own scores for the pool, smoothed round the nodes that have been told.
+  [[nodiscard]] Scores smoothed(const Field& field, const Features& pool,
+                                const Diffusion& diffusion) const;
+
   // Up to `count` nodes, each chosen as if the rows of `pending` and the earlier choices had been
-  // answered. They are not offered again until released.
-  std::vector<Node> ask(const Field& field, const Features& pool, const Diffusion& diffusion,
+  // answered. They are not offered again until released. `scores` say which are in doubt.
+  std::vector<Node> ask(const Field& field, const Features& pool, const Scores& scores,
                         const NodeRows& pending, std::size_t count, Goal goal = Goal::kAccuracy);
 
   void tell(std::span<const Node> places, std::span<const Label> labels);

@@ -30,6 +30,9 @@ class SelectiveSampler {
   void tell(const Features& features, Node node, Label label);
   [[nodiscard]] Label predict(const Features& features, Node node) const;
 
+  // Fits the labels so far afresh, to features that have changed.
+  void relearn(const Features& features);
+
   // Takes back an ask whose label never came.
   void release(Node node);
 

@@ -1,0 +1,1 @@
+"""Users' rows and columns, as numbers that a model can learn from."""

@@ -1,0 +1,119 @@
+"""What the learners for graphs and for tables share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from s2learn._labels import Column
+from s2learn._types import Array, Floats, Ints
+from s2learn.graphs.graph import Graph
+from s2learn.learners.classifier import ActiveClassifier
+from s2learn.learners.graph.blend import BlendBeliefs
+from s2learn.learners.graph.method import GraphMethod
+from s2learn.learners.graph.stopping import StoppingRule, beliefs_of, expected_error
+
+
+class NodeClassifier(ActiveClassifier, ABC):
+    """Labels a finite set of nodes, which in a table are its rows."""
+
+    _method: GraphMethod
+
+    def __sklearn_clone__(self) -> Self:
+        clone = super().__sklearn_clone__()
+        clone._method.subject = self._method.subject  # so that each fold need not compute it
+        return clone
+
+    def tell(self, X: Any, y: Any) -> Self:
+        """Record answers, in any order, asked for or not: all of them or, on bad input, none.
+
+        `None` or NaN means that no answer is to be had, so that node is not asked again. But if
+        every node is listed, as with `X=None`, it means that the node has no label yet.
+        """
+        with self._campaign.lock:
+            self._campaign.tell(*self._filled(*self._labelled_items(X, y), afresh=False))
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Forget every earlier answer and pending ask, then `tell`.
+
+        `y` may be partly filled: if most labels are missing, those nodes have no label yet. With a
+        journal it is refused if it would discard answers, unless it repeats the `fit` with which
+        the journal began.
+        """
+        with self._campaign.lock:
+            self._campaign.restart(*self._filled(*self._labelled_items(X, y), afresh=True))
+        return self
+
+    def _filled(self, items: Array, labels: Column, afresh: bool) -> tuple[Array, Column]:
+        """Without the blanks, if these are a column of labels so far and not answers to asks."""
+        campaign, size = self._campaign, len(self._method.nodes)
+        whole = len(items) >= size and len(np.unique(items)) == size
+        if not (whole or afresh):
+            return items, labels
+        plain = pd.Series(campaign.checked(labels, afresh=afresh), dtype=object)
+        asked = np.isin(items, [] if afresh else campaign.state.pending_items)
+        if campaign.state.settings["classes"] is None:
+            _question_minus_ones(plain[~asked])
+        blank = plain.isna().to_numpy() & ~asked
+        if not (whole or blank.sum() > len(blank) / 2):
+            return items, labels
+        return items[~blank], plain[~blank].tolist()
+
+    @property
+    def cut_edges_(self) -> Array:
+        """The edges whose ends have different known labels, as pairs of nodes, shape (k, 2)."""
+        return np.asarray(self._method.nodes[self._cut_items()])
+
+    @property
+    @abstractmethod
+    def graph_(self) -> Graph: ...
+
+    @property
+    def embedding_(self) -> Floats:
+        """A row for each node of `graph_`. Those that the default model finds alike lie close."""
+        from s2learn.graphs.joint import comparable
+
+        with self._campaign.lock:
+            embedding, members = self._method.embedding()
+            ids = self._method.nodes[members]
+            return comparable(embedding)[np.argsort(self.graph_.index.positions(ids))]
+
+    @property
+    def models_(self) -> pd.Series:
+        """Each model's share in the predictions, as the answers have decided it."""
+        with self._campaign.lock:
+            self._campaign.require_a_class()
+            beliefs = None if self.method == "s2" else beliefs_of(self._campaign, self._method)
+        shares = beliefs.shares if isinstance(beliefs, BlendBeliefs) else {"graph": 1.0}
+        return pd.Series(shares, name="share").sort_values(ascending=False)
+
+    def estimate_error(self) -> float:
+        """The share of all nodes that is probably misclassified, those of unseen classes included.
+
+        It cannot see a patch that no answer has touched and that the graph does not set apart.
+        `run(tolerance=)` looks for those before it stops.
+        """
+        campaign = self._campaign
+        with campaign.lock:
+            campaign.require_a_class()
+            return expected_error(campaign, beliefs_of(campaign, self._method))
+
+    def _stopping_rule(self, tolerance: float) -> Callable[[], bool]:
+        return StoppingRule(self._campaign, self._method, tolerance)
+
+    def _second_opinions(self) -> tuple[Ints, Floats]:
+        if not len(self._campaign.state.classes):
+            return np.empty(0, dtype=np.int32), np.empty(0)
+        return beliefs_of(self._campaign, self._method).second_opinions()
+
+
+def _question_minus_ones(labels: pd.Series) -> None:
+    """scikit-learn marks rows without a label by −1. Beside +1 alone, it is the papers' class."""
+    if (labels == -1).sum() > len(labels) / 2 > 1 and set(labels.dropna()) != {-1, 1}:
+        raise ValueError(
+            "most of the labels are -1. If that means no label yet, write None or NaN in its "
+            "place; if it is a class, list it in classes"
+        )

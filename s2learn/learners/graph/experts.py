@@ -1,0 +1,170 @@
+"""The models of a blend. Each scores a row about 1 for its class, and about 0 for the others."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from warnings import catch_warnings
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
+
+from s2learn import _core
+from s2learn._labels import NO_ANSWER
+from s2learn._types import Floats, Ints
+from s2learn.graphs.calibration import folds, thinned
+from s2learn.graphs.stacking import leave_one_out
+from s2learn.learners.graph.attributed import Attributed, Sample
+from s2learn.learners.graph.features import GraphFeatures, Subgraph
+from s2learn.learners.graph.scores import LocalScores
+
+FOLDS = 5
+MOST_IN_KERNEL = 2000  # answers; the cost grows as their cube
+LINEAR_NOISE, KERNEL_NOISE = 0.8, 0.05
+KERNEL_FALL = 1.2  # for each unit of squared distance, of which two rows usually have 2
+TREES, TREES_IN_HASTE = 128, 32
+MOST_IN_TREE = 20_000
+SPLIT_SHARE, MOST_SPLITS = 0.3, 32  # of the columns, that are tried at each split
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The told rows, each once. In `haste`, a model need only be good enough to choose asks."""
+
+    told: Sample
+    codes: Ints
+    class_count: int
+    balanced: bool
+    haste: bool
+
+
+class Expert(ABC):
+    """`held_out` has its scores for each told row, made without that row's answer."""
+
+    held_out: Floats
+
+    @abstractmethod
+    def scores(self, sample: Sample) -> Floats: ...
+
+
+def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
+    def linear(rows: Sample, told: Sample) -> Floats:
+        return np.asarray(rows.columns @ told.columns.T + 1)
+
+    def curved(rows: Sample, told: Sample, block: slice | None = None) -> Floats:
+        if block is None:
+            return np.asarray(rbf_kernel(rows.context, told.context, gamma=KERNEL_FALL) + 1)
+        gamma = KERNEL_FALL / max(float(subject.pool.columns[:500, block].var(axis=0).sum()), 1e-9)
+        return np.asarray(rbf_kernel(rows.columns[:, block], told.columns[:, block], gamma) + 1)
+
+    makers: dict[str, Callable[[], Expert]] = {
+        "joint": partial(FieldExpert, lesson, subject.joint),
+        "graph": partial(FieldExpert, lesson, subject.plain),
+        "linear": partial(KernelExpert, lesson, linear, LINEAR_NOISE),
+        "kernel": partial(KernelExpert, lesson, curved, KERNEL_NOISE),
+        "forest": partial(ForestExpert, lesson),
+    }
+    for place, block in enumerate(subject.rows.encoding.blocks):
+        kernel = partial(curved, block=block)
+        makers[f"block {place}"] = partial(KernelExpert, lesson, kernel, KERNEL_NOISE)
+    return {name: make() for name, make in makers.items() if name in subject.priors}
+
+
+class FieldExpert(Expert):
+    """The default model of a graph. A row that is no node has the mean of its links."""
+
+    def __init__(self, lesson: Lesson, graph: GraphFeatures) -> None:
+        self._lesson = lesson
+        self._graph = graph
+        told, codes, embedding = lesson.told, lesson.codes, graph.embedding
+        features = told.links @ embedding.features
+        components = embedding.components[told.links.indices[told.links.indptr[:-1]]]
+        self._field = _core.Field(embedding.widths)
+        self._field.tell(features, components, codes)
+
+        part = graph.around(np.unique(told.links.indices))
+        self.held_out = np.empty((len(codes), lesson.class_count))
+        for rows in folds(codes, FOLDS):
+            ridge = self._field.ridge().without(features[rows], components[rows], codes[rows])
+            scores = self._smoothed(ridge, part, np.delete(np.arange(len(codes)), rows))
+            self.held_out[rows] = told.links[rows][:, part.nodes] @ scores
+
+    def _smoothed(self, ridge: _core.ComponentRidge, part: Subgraph, rows: Ints) -> Floats:
+        places, codes = part.places(self._lesson.told.nodes[rows]), self._lesson.codes[rows]
+        told = np.full(len(part.nodes), NO_ANSWER, dtype=np.int32)
+        told[places[places >= 0]] = codes[places >= 0]
+        return LocalScores(ridge, part, told).scores
+
+    @cached_property
+    def _everywhere(self) -> tuple[Ints, Floats]:
+        part = self._graph.pool if self._lesson.haste else self._graph.whole
+        rows = np.arange(len(self._lesson.codes))
+        return part.nodes, self._smoothed(self._field.ridge(), part, rows)
+
+    def scores(self, sample: Sample) -> Floats:
+        nodes, scores = self._everywhere
+        return np.asarray(sample.links[:, nodes] @ scores)
+
+
+class KernelExpert(Expert):
+    """Ridge regression onto the classes."""
+
+    def __init__(
+        self, lesson: Lesson, kernel: Callable[[Sample, Sample], Floats], noise: float
+    ) -> None:
+        # The rows that are left out are held out as they stand.
+        kept = thinned(lesson.codes, MOST_IN_KERNEL)
+        self._kernel, self._told = kernel, lesson.told[kept]
+        targets, gram = (
+            np.eye(lesson.class_count)[lesson.codes[kept]],
+            kernel(self._told, self._told),
+        )
+        gram = gram.astype(float)
+        model = KernelRidge(noise, kernel="precomputed").fit(gram, targets)
+        self._weights = model.dual_coef_.astype(np.float32)
+        self.held_out = self.scores(lesson.told)
+        self.held_out[kept] = leave_one_out(gram, targets, noise)
+
+    def scores(self, sample: Sample) -> Floats:
+        return np.asarray(self._kernel(sample, self._told) @ self._weights)
+
+
+class ForestExpert(Expert):
+    def __init__(self, lesson: Lesson) -> None:
+        columns = lesson.told.columns
+        self._forest = RandomForestClassifier(
+            TREES_IN_HASTE if lesson.haste else TREES,
+            max_features=int(np.clip(round(SPLIT_SHARE * columns.shape[1]), 1, MOST_SPLITS)),
+            max_samples=min(len(columns), MOST_IN_TREE),
+            class_weight="balanced" if lesson.balanced else None,
+            oob_score=lambda *_: 0,
+            random_state=len(columns),
+        )
+        # With few answers, it warns that some are in every tree, or that classes are many.
+        with catch_warnings(action="ignore", category=UserWarning):
+            self._forest.fit(columns, lesson.codes)
+        self._places = np.eye(lesson.class_count)[self._forest.classes_]
+        self.held_out = self._forest.oob_decision_function_ @ self._places
+
+    def scores(self, sample: Sample) -> Floats:
+        return np.asarray(self._forest.predict_proba(sample.columns) @ self._places)
+
+
+class BoxExpert(Expert):
+    """The default model of a box. `firsts` has the place of each told row among its answers."""
+
+    def __init__(self, lesson: Lesson, box: _core.BoxModel, firsts: Ints) -> None:
+        self._box = box
+        rivals, _, agreements = box.second_opinions()
+        rivals, right = rivals[firsts], agreements[firsts, None]
+        classes = np.eye(lesson.class_count)
+        own = classes[lesson.codes]
+        others = (1 - own) / max(lesson.class_count - 1, 1)
+        others[rivals != lesson.codes] = classes[rivals[rivals != lesson.codes]]
+        self.held_out = right * own + (1 - right) * others
+
+    def scores(self, sample: Sample) -> Floats:
+        assert sample.settings is not None
+        return self._box.fitted_chances(sample.settings)

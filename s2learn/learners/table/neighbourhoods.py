@@ -1,0 +1,113 @@
+"""A table's rows, joined to their nearest neighbours."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from s2learn._types import Floats, Ints
+from s2learn.features.described import Described
+from s2learn.features.rows import Rows, take
+from s2learn.features.settings import Settings
+from s2learn.graphs.neighbours import knn_graph
+from s2learn.learners.graph.attributed import Attributed, Sample, between, links_to
+from s2learn.learners.graph.features import GraphFeatures, places_in
+
+COLUMNS_SHARE, COLUMNS_WIDTH = 0.15, 48  # in the joint embedding
+# Each model's usual share, for the least regular table and for the most.
+PRIORS = {"graph": (0.1, 0.8), "linear": (0.3, 0.1), "kernel": (0.3, 0.3), "forest": (0.5, 0.15)}
+NEARNESS = 4  # the power of the distance by which the weight of a link falls
+BLOCK_PRIOR = 0.2  # for a model of the text alone, or of the other columns alone
+
+
+class Neighbourhoods(Attributed):
+    """Unless it must be `whole`, the graph of a large table has only a sample of its rows.
+
+    Any other row, like a new one, is linked to its nearest in the graph.
+    """
+
+    def __init__(self, rows: Described, k: int, whole: bool) -> None:
+        super().__init__(rows)
+        self._k = k
+        self._members = (np.arange(rows.size) if whole else rows.sample).astype(np.int32)
+
+    @property
+    def members(self) -> Ints:
+        return self._members
+
+    @cached_property
+    def _columns(self) -> Floats:
+        if len(self.members) == len(self.rows.sample):
+            return self.rows.encoding.encoded
+        return np.asarray(self.rows.encoded(self.members))
+
+    @cached_property
+    def plain(self) -> GraphFeatures:
+        return GraphFeatures(knn_graph(self._columns, self._k).adjacency)
+
+    @cached_property
+    def joint(self) -> GraphFeatures:
+        from s2learn.graphs.joint import Joint, main_directions
+
+        columns = main_directions(self._columns, COLUMNS_WIDTH)
+        embedding = Joint(self.plain.embedding, columns).embedding(COLUMNS_SHARE)
+        return GraphFeatures(self.plain.adjacency, embedding)
+
+    @cached_property
+    def priors(self) -> dict[str, float]:
+        encoding = self.rows.encoding
+        priors = between(PRIORS, encoding.regularity)
+        blocks = range(len(encoding.blocks) if len(encoding.blocks) > 1 else 0)
+        return priors | {f"block {place}": BLOCK_PRIOR for place in blocks}
+
+    @cached_property
+    def _settings(self) -> Settings | None:
+        return Settings.of(self.rows)
+
+    @property
+    def steps(self) -> Ints | None:
+        return None if self._settings is None else self._settings.steps
+
+    @property
+    def appeal(self) -> Floats:
+        """All alike, since a hub of such a graph is only a row near the mean."""
+        return np.ones(len(self.joint.pool.nodes))
+
+    def sample(self, items: Ints) -> Sample:
+        nodes = places_in(self.members, items)
+        columns, outside = self._columns[nodes], nodes < 0
+        if outside.any():
+            columns[outside] = self.rows.encoded(items[outside])
+        settings = self._settings(take(self.rows.rows, items)) if self._settings else None
+        return Sample(columns, columns, self._links(columns, nodes), nodes, settings)
+
+    def new_sample(self, rows: Rows) -> Sample:
+        columns, nodes = self.rows.encoding(rows), np.full(rows.shape[0], -1)
+        settings = self._settings(rows) if self._settings else None
+        return Sample(columns, columns, self._links(columns, nodes), nodes, settings)
+
+    def links_of(self, items: Ints) -> Any:
+        nodes = places_in(self.members, items)
+        return self.sample(items).links if (nodes < 0).any() else links_to(nodes, len(self.members))
+
+    def _links(self, columns: Floats, nodes: Ints) -> Any:
+        inside, outside = np.flatnonzero(nodes >= 0), np.flatnonzero(nodes < 0)
+        links = links_to(nodes[inside], len(self.members))
+        if not len(outside):
+            return links
+        distances, nearest = self._search.kneighbors(columns[outside])
+        # The nearest count most, and a copy of a row counts alone.
+        weights = (distances + 1e-9 * (1 + distances[:, -1:])).astype(float) ** -NEARNESS
+        weights /= weights.sum(axis=1, keepdims=True)
+        starts = np.arange(len(outside) + 1) * nearest.shape[1]
+        others = sparse.csr_array(
+            (weights.ravel(), nearest.ravel(), starts), (len(outside), links.shape[1])
+        )
+        return sparse.vstack([links, others], format="csr")[np.argsort([*inside, *outside])]
+
+    @cached_property
+    def _search(self) -> Any:
+        from sklearn.neighbors import NearestNeighbors
+
+        return NearestNeighbors(n_neighbors=min(self._k, len(self.members))).fit(self._columns)
