@@ -11,7 +11,7 @@ import pandas as pd
 from s2learn._types import Floats
 from s2learn.io.cells import MISSING
 from s2learn.io.features import numbers_the_rows
-from s2learn.io.numbers import numbers
+from s2learn.io.quantities import form_of
 from s2learn.io.tables import folded
 
 NUMBER, DATE, EMBEDDING, CATEGORY, TEXT = "number", "date", "embedding", "category", "text"
@@ -25,7 +25,7 @@ PROSE_VARIETY = 0.3  # different cells over all cells; long names of categories 
 # Numbered columns, as in pc0, pc1…, share a unit if there are this many, and the widest spreads no
 # more than this many times the usual one.
 FAMILY_SIZE, FAMILY_SPREAD = 16, 10
-ISO_DATE = r"\d{4}-\d\d-\d\d([ t]\d\d:\d\d.*)?"
+FAILED_SUM = re.compile(r"#(n/a|div/0!|value!|ref!|num!|name\?)|[-+]?inf")
 
 
 def kinds_of(
@@ -62,7 +62,7 @@ def _kind_of(column: pd.Series, is_text: bool) -> str:
     if is_text:
         return TEXT
     if column.dtype != bool and np.mean(~np.isnan(as_numbers(column)[words != ""])) >= MOSTLY:
-        return DATE if re.fullmatch(ISO_DATE, filled.iloc[0]) else NUMBER
+        return DATE if form_of(filled)[1] else NUMBER
     variety = filled.nunique() / len(filled)
     if variety > PROSE_VARIETY and filled.str.count(" ").median() + 1 >= PROSE_WORDS:
         return TEXT
@@ -80,25 +80,31 @@ def as_words(column: pd.Series) -> pd.Series:
 
     def word(cell: Any) -> str:
         text = folded(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
-        return "" if MISSING.fullmatch(text) else " ".join(text.split())
+        return (
+            "" if MISSING.fullmatch(text) or FAILED_SUM.fullmatch(text) else " ".join(text.split())
+        )
 
     places, distinct = pd.factorize(column.to_numpy())
     return pd.Series(np.array([*map(word, distinct), ""], dtype=object)[places], dtype=object)
 
 
-def as_numbers(column: pd.Series) -> Floats:
-    """With NaN where a cell is no finite number. A date is a number of seconds."""
+def as_numbers(column: pd.Series, like: pd.Series | None = None) -> Floats:
+    """With NaN where a cell is no finite number. A date is a number of seconds.
+
+    Text is read as that of the column `like` is, as far as it can be, since a few cells may not
+    show whether the day or the month comes first.
+    """
     if column.dtype.kind in "mM":
         since = column - pd.Timestamp(0) if column.dtype.kind == "M" else column
         return np.asarray(since.dt.total_seconds())
     if column.dtype.kind in "biuf":
         values = column.to_numpy(dtype=float)
     else:
-        words = as_words(column)
-        values = numbers(words.to_numpy())
-        if (dated := words.str.fullmatch(ISO_DATE).to_numpy()).any():
-            dates = pd.to_datetime(
-                words[dated].str.upper(), errors="coerce", format="ISO8601", utc=True
-            )
-            values[dated] = as_numbers(dates.dt.tz_convert(None))
+        places, distinct = pd.factorize(as_words(column))
+        texts, values = pd.Series(distinct, dtype=object), np.full(len(distinct), np.nan)
+        if like is not None and like.dtype == object:
+            values[:] = form_of(as_words(like))[0](texts)
+        if np.isnan(values[texts != ""]).sum() > (1 - MOSTLY) * len(texts):
+            values = np.where(np.isnan(values), form_of(texts)[0](texts), values)
+        values = values[places]
     return np.where(np.isfinite(values), values, np.nan)

@@ -38,6 +38,7 @@ MOST_TERMS = 60_000
 TEXT_LENGTH, SPELT_LENGTH = 20_000, 300
 TEXT_WEIGHT = 2  # the variance of a text, over that of all the plain columns together
 HEAVY_TAILED = 0.85  # a column is, if it correlates with its ranks less than this
+EXAMPLES = 2000  # rows that show how a column is written
 FARTHEST = 1e6  # in deviations, so that a new row cannot overflow
 
 
@@ -54,7 +55,7 @@ class Numbers(Part):
     """Each in units of its deviation. One with heavy tails also comes as its ranks."""
 
     def __init__(self, sample: pd.DataFrame, names: list[Hashable]) -> None:
-        self._names = names
+        self._examples = sample[names][:EXAMPLES]
         values = self._values(sample)
         self._blank = np.isnan(values).any(axis=0)
         self._shrink = MaxAbsScaler().fit(values)  # or a square might overflow
@@ -73,7 +74,9 @@ class Numbers(Part):
         self.regularity = float(np.mean(~self._heavy & ~flags))
 
     def _values(self, rows: pd.DataFrame) -> Floats:
-        return np.column_stack([as_numbers(rows[name]) for name in self._names])
+        return np.column_stack(
+            [as_numbers(rows[name], like) for name, like in self._examples.items()]
+        )
 
     def __call__(self, rows: Rows) -> Floats:
         given = self._values(rows)

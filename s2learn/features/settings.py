@@ -23,7 +23,7 @@ class Settings:
 
     def __init__(self, rows: Described) -> None:
         self._names = rows.used
-        sample = _frame(take(rows.rows, rows.sample))
+        self._sample = sample = _frame(take(rows.rows, rows.sample))
         self._options: dict[Hashable, pd.Index] = {
             name: pd.Index(as_words(sample[name]).unique())
             for name in self._names
@@ -54,7 +54,7 @@ class Settings:
                 columns.append((options.get_indexer(as_words(frame[name])) + 0.5) / len(options))
                 continue
             low, high, by_factors = self._scales[name]
-            values = as_numbers(frame[name]).clip(low, high)
+            values = as_numbers(frame[name], self._sample[name]).clip(low, high)
             if by_factors:
                 values, low, high = np.log(values), np.log(low), np.log(high)
             columns.append((values / 2 - low / 2) / (high / 2 - low / 2 or 1))

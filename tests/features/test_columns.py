@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
+from s2learn.features.columns import as_numbers
 from s2learn.features.described import Described
 from s2learn.features.rows import checked_rows
 from s2learn.features.settings import Settings
@@ -73,3 +74,28 @@ def test_only_rows_that_are_spread_evenly_are_settings():
     points = Settings.of(described(even))(even)
     np.testing.assert_allclose(points[:, 0], (np.log10(even["rate"]) + 3) / 6, atol=0.01)
     assert Settings.of(described(RANDOM.normal(size=(2000, 2)))) is None
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["$1,250.50", "-$3", "980"],
+        ["1.250,5 €", "-3 €", "980 €"],
+        ["1 250,5 kg", "−3 kg", "980"],
+        ["1.2505e3", "-3", "980"],
+    ],
+)
+def test_amounts_as_people_write_them(texts):
+    np.testing.assert_array_equal(
+        as_numbers(pd.Series([*texts, "#DIV/0!"])), [1250.5, -3, 980, np.nan]
+    )
+
+
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y", "%m/%d/%Y 00:00", "%d.%m.%Y", "%B %d, %Y", "%Y-%m-%dT%H:%M"]
+)
+def test_dates_as_people_write_them(form):
+    days = pd.Series(pd.to_datetime(["2024-01-05", "2024-03-17"]))
+    texts = days.dt.strftime(form).astype(object)
+    np.testing.assert_array_equal(as_numbers(texts), as_numbers(days))
+    assert as_numbers(texts[:1], like=texts) == as_numbers(days[:1])

@@ -91,9 +91,17 @@ def test_candidate_experiments_are_as_good_as_a_box():
 
     points = np.random.default_rng(0).random((4000, 2))
     truth, table = stable(points), pd.DataFrame(points * [300, 0.01], columns=["T", "rate"])
-    box = LatticeActiveClassifier(2, random_state=0).run(stable, 60)
-    learner = learner_of(table).run(truth.__getitem__, 60)
-    assert 1 - learner.score(y=truth) <= 1.5 * (1 - box.score(points, truth))
+    own, box = 1 - np.mean(
+        [
+            (
+                learner_of(table, random_state=seed).run(truth.__getitem__, 80).score(y=truth),
+                LatticeActiveClassifier(2, random_state=seed).run(stable, 80).score(points, truth),
+            )
+            for seed in range(4)
+        ],
+        axis=0,
+    )
+    assert own <= 1.5 * box
 
 
 def test_the_estimate_follows_the_error():
