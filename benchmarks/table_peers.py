@@ -94,5 +94,5 @@ def scikit_activeml(strategy, name, rows, labels, goal, budgets, seed):
         while len(told) < budget:
             known = with_told(np.full(len(rows), np.nan), told, labels)
             count = min(len(told) // 5 + 1, budget - len(told))
-            told += chooser.query(rows, known, clf=wrapped, batch_size=count).tolist()
+            told += list(chooser.query(rows, known, clf=wrapped, batch_size=count))
         yield with_told(model.fit(rows[told], labels[told]).predict(rows), told, labels)

@@ -32,6 +32,9 @@ journal_argument = click.argument("journal", type=FILE)
 at_option = click.option(
     "--at", multiple=True, metavar="NAME=VALUE", help="Hold an axis at a value."
 )
+id_option = click.option(
+    "--id-column", help="The table's column of ids. [default: id, node or name]"
+)
 embeddings_option = click.option(
     "--embeddings", type=FILE, help="A .npy file with a row for each of the table's, to learn from."
 )
@@ -96,7 +99,7 @@ def main() -> None:
 @click.option("--unweighted", is_flag=True, help="Ignore the graph's weights.")
 @click.option("--header/--no-header", default=None, help="Whether the edge list names its columns.")
 @click.option("--features", type=FILE, help="A table with a row for each thing to label.")
-@click.option("--id-column", help="The table's column of ids. [default: id, node or name]")
+@id_option
 @click.option("--label-column", help="Its labels so far, with blanks elsewhere. [default: label]")
 @click.option("--text", multiple=True, metavar="COLUMN", help="A column of prose.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="A column that is only shown.")
@@ -231,14 +234,13 @@ def release(journal: Path) -> None:
 @main.command(short_help="Add rows to a table.")
 @journal_argument
 @click.argument("file", type=FILE)
+@id_option
 @embeddings_option
-def add(journal: Path, file: Path, embeddings: Path | None) -> None:
-    """Add the rows in a file to the campaign's table. Every answer and sheet stays valid."""
+def add(journal: Path, file: Path, id_column: str | None, embeddings: Path | None) -> None:
+    """Add the rows in a file to the table, with any labels. Every answer and sheet stays valid."""
     with _of_a_table(s2learn.load(journal)) as learner:
-        rows, features = tables.new_rows(learner, file, embeddings)
-        if rows.index.name is None and (ids := learner.table_.index).dtype.kind == "i":
-            rows.index += ids.max()
-        click.echo(f"{journal}: {_domain(learner.add(rows, features))}")
+        tables.add(learner, file, id_column, embeddings)
+        click.echo(f"{journal}: {_domain(learner)}")
 
 
 @main.command(short_help="Widen or narrow the box.")
@@ -297,6 +299,7 @@ def status(journal: Path, history: Path | None) -> None:
 @journal_argument
 @click.option("--points", type=FILE, help="A file of the points or nodes to predict.")
 @click.option("--rows", type=FILE, help="For a table: a file of new rows to predict.")
+@id_option
 @embeddings_option
 @click.option(
     "--grid",
@@ -310,6 +313,7 @@ def predict(
     journal: Path,
     points: Path | None,
     rows: Path | None,
+    id_column: str | None,
     embeddings: Path | None,
     grid: int,
     output: Path | None,
@@ -319,7 +323,8 @@ def predict(
         raise click.UsageError("give --points, or --rows with any --embeddings")
     with _load_with_a_class(journal) as learner:
         if rows:
-            new, features = tables.new_rows(_of_a_table(learner), rows, embeddings)
+            read, features = tables.new_rows(_of_a_table(learner), rows, id_column, embeddings)
+            new = read.table
             X = new if features is None else features
             if len(X) != len(new):
                 raise ValueError(

@@ -1,15 +1,16 @@
 """Starts a campaign on a table, and reads new rows for one."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
 from s2learn import TableActiveClassifier
+from s2learn._labels import Classes
 from s2learn.io.cells import MISSING, LabelReader
-from s2learn.io.features import read_embeddings, read_features
+from s2learn.io.features import ID_NAMES, Features, read_embeddings, read_features
 from s2learn.io.files import naming
 from s2learn.io.tables import folded
 
@@ -28,7 +29,7 @@ def start(journal: Path, given: dict[str, Any], options: dict[str, Any]) -> Tabl
             "k": given["k"],
             "metric": given["metric"],
         }
-        labels = _labels_in(read.labels, options["classes"])
+        labels = _labels_in(read.labels, options["classes"], options["classes"] or [])
     options["features"] = given["embeddings"] and read_embeddings(given["embeddings"])
     with naming(path):
         trial = TableActiveClassifier(read.table, **options)  # so that bad labels leave no journal
@@ -55,17 +56,19 @@ def _columns_named(names: tuple[str, ...], table: Any, gone: Any = ()) -> list[s
     return [columns[folded(name)] for name in names if folded(name) in columns]
 
 
-def _labels_in(texts: Any, classes: list[Any] | None) -> list[Any] | None:
+def _labels_in(texts: Any, classes: list[Any] | None, known: list[Any]) -> list[Any] | None:
     if texts is None:
         return None
     listed = set(map(str, classes or ()))
     blank = texts.map(
         lambda text: text not in listed and bool(MISSING.fullmatch(folded(text) or "-"))
     )
-    reader, labels = LabelReader(classes or [], texts[~blank]), {}
+    reader, labels = LabelReader(known, texts[~blank]), {}
     for text in texts[~blank].value_counts().index:  # a class takes its commonest spelling
         try:
             labels[text] = reader(text)
+            if classes:
+                Classes.only(classes).plain([labels[text]])
         except ValueError as error:
             raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
     return [labels.get(text) for text in texts]
@@ -85,17 +88,39 @@ def _describe(learner: TableActiveClassifier, left_out: list[str], embeddings: P
 
 
 def new_rows(
-    learner: TableActiveClassifier, path: Path, embeddings: Path | None
-) -> tuple[pd.DataFrame, Any]:
+    learner: TableActiveClassifier, path: Path, id_column: str | None, embeddings: Path | None
+) -> tuple[Features, Any]:
     """The rows in a file, under the names of the learner's columns, and any embeddings of them."""
     own = learner.table_
     if (embeddings is None) != (learner.get_params()["features"] is None):
         has = "has" if embeddings is None else "has no"
         raise ValueError(f"this campaign {has} embeddings; give --embeddings only if it has")
-    try:
-        rows = read_features(path, own.index.name).table
-    except ValueError:
-        rows = read_features(path).table  # its rows may have no ids
     names = {folded(str(column)): column for column in own}
-    rows = rows.rename(columns=lambda column: names.get(folded(column), column))
-    return rows, embeddings and read_embeddings(embeddings)
+    usual = [name for name in (own.index.name, *ID_NAMES) if name is not None and name not in names]
+    read = read_features(path, id_column, None if "label" in names else "label", tuple(usual))
+    rows = read.table.rename(columns=lambda column: names.get(folded(column), column))
+    if rows.index.name is not None and own.index.inferred_type == "string":
+        rows.index = rows.index.astype(str)
+    return replace(read, table=rows), embeddings and read_embeddings(embeddings)
+
+
+def add(
+    learner: TableActiveClassifier, path: Path, id_column: str | None, embeddings: Path | None
+) -> None:
+    read, features = new_rows(learner, path, id_column, embeddings)
+    rows, ids = read.table, learner.table_.index
+    with naming(path):
+        if rows.index.name is None:
+            if ids.name is not None or ids.dtype.kind != "i":
+                raise ValueError(
+                    f"its rows need ids: add a column {ids.name or 'id'!r}, or give --id-column"
+                )
+            rows.index += ids.max()
+        listed = learner.get_params()["classes"]
+        labels = _labels_in(read.labels, listed, listed or learner.classes_.tolist()) or []
+        learner.add(rows, features)
+    if told := {
+        row: label for row, label in zip(rows.index, labels, strict=False) if label is not None
+    }:
+        learner.tell(list(told), list(told.values()))
+        click.echo(f"Took {len(told):,} labels")

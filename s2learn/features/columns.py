@@ -10,7 +10,7 @@ import pandas as pd
 
 from s2learn._types import Floats
 from s2learn.io.cells import MISSING
-from s2learn.io.features import numbers_the_rows
+from s2learn.io.features import CODE, numbers_the_rows
 from s2learn.io.quantities import form_of
 from s2learn.io.tables import folded
 
@@ -61,7 +61,8 @@ def _kind_of(column: pd.Series, is_text: bool) -> str:
         return EMPTY if filled.empty else CONSTANT
     if is_text:
         return TEXT
-    if column.dtype != bool and np.mean(~np.isnan(as_numbers(column)[words != ""])) >= MOSTLY:
+    coded = column.dtype == bool or filled.str.fullmatch(CODE).mean() > 1 - MOSTLY
+    if not coded and np.mean(~np.isnan(as_numbers(column)[words != ""])) >= MOSTLY:
         return DATE if form_of(filled)[1] else NUMBER
     variety = filled.nunique() / len(filled)
     if variety > PROSE_VARIETY and filled.str.count(" ").median() + 1 >= PROSE_WORDS:

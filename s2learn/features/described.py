@@ -42,6 +42,12 @@ class Described:
         if cosine:  # an angle only means something between columns that share a unit
             self.kinds |= {name: EMBEDDING for name, kind in self.kinds.items() if kind == NUMBER}
         self.used = [name for name, kind in self.kinds.items() if kind in USED]
+        for name in self.used:
+            if str(name).strip().casefold() == "label":
+                raise ValueError(
+                    f"the column {name!r} would be learnt from, and give the answers away; drop or "
+                    "ignore it and, if it has labels so far, pass those to fit"
+                )
         if not self.used:
             found = ", ".join(f"{name!r} is {kind}" for name, kind in self.kinds.items())
             raise ValueError(

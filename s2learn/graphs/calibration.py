@@ -29,8 +29,6 @@ UNSEEN_CLASSES, UNSEEN_PER_RARITY = 0.36, 0.31
 # The prior is normal in log sharpness and logit scatter: each pair is a mean and a deviation.
 LOG_SHARPNESS, LOGIT_SCATTER = (1.2, 0.97), (-7.7, 3.8)
 COUPLING = 2.4  # deviations less of scatter for one more of sharpness: clean graphs have both
-# Hardness grows as this power of the labels a class has, since the first ones only cover the graph.
-HARDENING = 0.35
 TRUST_BY_VARIANCE = -0.23  # of log sharpness, for the log of the field's variance at the node
 LEAST_VARIANCE = 0.01
 
@@ -57,13 +55,16 @@ class Temper:
     hardness
         A node that was asked for being doubtful is harder than another with the same scores. This
         is its loss of log sharpness, for each unit by which told nodes rank below others in margin.
+    hardening
+        That grows as this power of the labels a class has, since the first only cover the graph.
     """
 
     odd_share: float
     hardness: float
+    hardening: float
 
 
-FIELD, BLEND = Temper(0.4, 0.16), Temper(0.05, 0.35)
+FIELD, BLEND = Temper(0.4, 0.16, 0.35), Temper(0.2, 0.72, 0.1)
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class Calibration:
             margins, own = np.sort(untold.margins()), held_out.margins()
             ranks = np.searchsorted(margins, own, "left") + np.searchsorted(margins, own, "right")
             lag = 0.5 - float(ranks.mean()) / (2 * len(margins))
-            self._hardness = temper.hardness * lag * float(counts.mean()) ** HARDENING
+            self._hardness = temper.hardness * lag * float(counts.mean()) ** temper.hardening
 
         rows = sample_of(np.arange(len(codes)))
         evidence, codes = held_out[rows], codes[rows]

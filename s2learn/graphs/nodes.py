@@ -63,7 +63,9 @@ class NodeIndex:
         nodes = self.nodes[positions].tolist()
         for node in nodes:
             if node not in labels:
-                raise ValueError(f"the labels have no entry for node {node!r}")
+                raise ValueError(
+                    f"the labels have no entry for node {node!r}; to give only some, list them as X"
+                )
         return [labels[node] for node in nodes]
 
     def all_labels(self, labels: Any) -> Column:

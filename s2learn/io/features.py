@@ -11,7 +11,7 @@ import pandas as pd
 from s2learn._types import Array, Floats
 from s2learn.io.cells import MISSING
 from s2learn.io.edge_columns import FEWEST_ROWS, ROW_NUMBER_NAMES
-from s2learn.io.files import naming
+from s2learn.io.files import naming, read_text
 from s2learn.io.numbers import as_ids, is_number, last_digit, numbers
 from s2learn.io.tables import Table, folded, read_table
 from s2learn.io.text import HEAD, unescaped
@@ -19,6 +19,7 @@ from s2learn.io.text import HEAD, unescaped
 ID_NAMES = ("id", "node", "name", "")
 SUMMARY = re.compile(r"((grand )?totals?|sum|all|mean|average|median|sd|std|min|max|count):?")
 SHUFFLED_ROWS = 30  # among which every number from 1 up, in any order, is no accident
+CODE = re.compile(r"0\d+")  # such as a postcode, and no amount
 COUNTER = re.compile(r"(.*[ _])?(id|no|nr|row|#)\.?")
 
 
@@ -35,14 +36,20 @@ class Features:
 
 
 def read_features(
-    path: Path, id_column: str | None = None, label_column: str | None = "label"
+    path: Path,
+    id_column: str | None = None,
+    label_column: str | None = "label",
+    id_names: tuple[str, ...] = ID_NAMES,
 ) -> Features:
-    """A column that is all numbers or blanks is read as numbers, and any other as text."""
+    """A column that is all numbers or blanks is read as numbers, and any other as text.
+
+    Without an `id_column`, the ids are under the first of `id_names` that the file has.
+    """
     with naming(path):
-        table = _under_header(read_table(path))
+        table = _under_header(_in_columns(path))
         names = [folded(name) for name in table.cells.columns]
         if id_column is None:
-            id_column = next((name for name in ID_NAMES if name in names), None)
+            id_column = next((name for name in id_names if folded(name) in names), None)
         elif folded(id_column) not in names:
             raise ValueError(f"there is no column named {id_column!r}")
         apart = {folded(name) for name in (id_column, label_column) if name is not None}
@@ -68,10 +75,22 @@ def read_features(
     return Features(frame.set_axis(pd.Index(ids, name=id_column)), labels, left_out)
 
 
+def _in_columns(path: Path) -> Table:
+    """Spaces part columns only in a neat table. Otherwise they part the words of one column."""
+    table = read_table(path)
+    if table.separator != " ":
+        return table
+    cells = table.cells[:HEAD]
+    widths, numeric = (cells != "").sum(axis=1), cells.map(is_number).sum(axis=1)
+    full = widths == widths.max()
+    neat = widths.iloc[0] > 1 and full.sum() > 1 and full[1:].mean() > 0.9
+    return table if neat or numeric.sum() > widths.sum() / 2 else Table.parse(read_text(path), ",")
+
+
 def _typed(table: Table, column: Any) -> Any:
     places, distinct = pd.factorize(column.to_numpy())
     filled = np.array([bool(text) and not MISSING.fullmatch(folded(text)) for text in distinct])
-    if np.isnan(numbers(distinct[filled])).any():
+    if np.isnan(numbers(distinct[filled])).any() or any(map(CODE.fullmatch, distinct)):
         texts = np.array([unescaped(text) or None for text in distinct], dtype=object)
         return pd.Series(texts[places], column.index, object, column.name)
     values = pd.Series(np.nan, column.index, name=column.name)

@@ -35,6 +35,7 @@ def described(table, **options):
         (pd.Categorical(["a", "b", None] * 20), "category"),
         (["the first of two", "the second of two"] * 30, "category"),
         ([f"this is note {i}" if i % 7 else "" for i in range(SIZE)], "text"),
+        ([f"{i * 37:05}" for i in range(SIZE)], "id-like"),
         ([7] * SIZE, "constant"),
         (["Yes", " yes"] * 30, "constant"),
         ([None] * SIZE, "empty"),

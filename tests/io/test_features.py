@@ -61,3 +61,11 @@ def test_columns_of_any_kind_and_texts_that_span_lines(tmp_path):
     assert read.table["note"].tolist() == texts
     np.testing.assert_array_equal(read.table["mass"], table["mass"])
     assert read.labels.tolist() == ["a", "b", *["NA"] * 4]
+
+
+@pytest.mark.parametrize("header", ["text", "the message"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_one_column_of_prose_is_not_split_into_words(header, count, tmp_path):
+    texts = ["my card is late", "what is the rate", "show me the rate, please"][:count]
+    pd.DataFrame({header: texts}).to_csv(tmp_path / "t.csv", index=False)
+    assert read_features(tmp_path / "t.csv").table.to_dict("list") == {header: texts}

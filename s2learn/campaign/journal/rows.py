@@ -59,7 +59,11 @@ class StoredRows:
             for part, held in StoredRows.read(journal, start).parts.items():
                 end = start + held.shape[0]
                 if not are_same(held, take(self.parts[part], slice(start, end))):
-                    return "a different table" if part == "table" else "different features"
+                    return (
+                        "a different table, or its rows in another order"
+                        if part == "table"
+                        else "different features"
+                    )
             start = end
         return None if start == count else "fewer rows, to which `add` can add"
 

@@ -10,6 +10,8 @@ import pandas as pd
 from s2learn._labels import Column
 from s2learn._types import Array, Floats, Ints
 from s2learn.graphs.graph import Graph
+from s2learn.io.cells import MISSING
+from s2learn.io.tables import folded
 from s2learn.learners.classifier import ActiveClassifier
 from s2learn.learners.graph.blend import BlendBeliefs
 from s2learn.learners.graph.method import GraphMethod
@@ -53,11 +55,16 @@ class NodeClassifier(ActiveClassifier, ABC):
         whole = len(items) >= size and len(np.unique(items)) == size
         if not (whole or afresh):
             return items, labels
-        plain = pd.Series(campaign.checked(labels, afresh=afresh), dtype=object)
+        cells = pd.Series(np.fromiter(labels, object, len(labels)), dtype=object)
         asked = np.isin(items, [] if afresh else campaign.state.pending_items)
-        if campaign.state.settings["classes"] is None:
+        listed = campaign.state.settings["classes"] or ()
+        marks = cells.map(lambda x: isinstance(x, str) and x not in listed and _marks_a_blank(x))
+        if marks.sum() > len(cells) / 2 > 1:  # a few may be a class, as NA is North America
+            cells[marks] = None
+        plain = pd.Series(campaign.checked(cells.tolist(), afresh=afresh), dtype=object)
+        if not listed:
             _question_minus_ones(plain[~asked])
-        blank = plain.isna().to_numpy() & ~asked
+        blank = (plain.isna() | (marks & (cells == ""))).to_numpy() & ~asked
         if not (whole or blank.sum() > len(blank) / 2):
             return items, labels
         return items[~blank], plain[~blank].tolist()
@@ -108,6 +115,10 @@ class NodeClassifier(ActiveClassifier, ABC):
         if not len(self._campaign.state.classes):
             return np.empty(0, dtype=np.int32), np.empty(0)
         return beliefs_of(self._campaign, self._method).second_opinions()
+
+
+def _marks_a_blank(text: str) -> bool:
+    return not text.strip() or MISSING.fullmatch(folded(text)) is not None
 
 
 def _question_minus_ones(labels: pd.Series) -> None:

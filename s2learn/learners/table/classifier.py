@@ -13,10 +13,9 @@ from s2learn._labels import NO_ANSWER, label_column
 from s2learn._types import Array, FilePath, Floats, Seed
 from s2learn.campaign.journal.records import plain_id
 from s2learn.campaign.journal.rows import StoredRows
-from s2learn.features.columns import IGNORED, USED
+from s2learn.features.columns import IGNORED
 from s2learn.features.rows import Rows, are_same, checked_rows, conformed, take
 from s2learn.graphs.graph import Graph
-from s2learn.io.tables import folded
 from s2learn.learners.classifier import common_settings
 from s2learn.learners.graph.base import NodeClassifier
 from s2learn.learners.graph.blend import CHUNK, Blend
@@ -115,12 +114,6 @@ class TableActiveClassifier(NodeClassifier):
             "random_state": random_state,
         }
         self._method = own = TableMethod(contents, settings, text=prose, ignored=ignored)
-        for name, kind in own.subject.rows.kinds.items():
-            if folded(str(name)) == "label" and kind in USED:
-                raise ValueError(
-                    f"the column {name!r} would be learnt from, and give the answers away; pass "
-                    f"ignore={name!r} and, if it has labels so far, fit(None, table[{name!r}])"
-                )
         super().__init__(own.space, own.columns, own, settings, params)
         if journal is not None:
             self._keep_journal(journal, StoredRows(contents.parts()))
@@ -155,7 +148,7 @@ class TableActiveClassifier(NodeClassifier):
         """Extend the table. Every answer stays, and so does every sheet that was handed out.
 
         A DataFrame brings its own ids, and other rows are numbered on from the highest. If the
-        learner was given `features`, the new rows need theirs.
+        learner was given `features`, the new rows need theirs. Labels go to `tell`.
         """
         campaign, method = self._campaign, self._method
         with campaign.lock:

@@ -64,6 +64,10 @@ class Contents:
         if not (numbered or isinstance(rows, pd.DataFrame | pd.Series)):
             raise ValueError("the new rows need ids: pass a DataFrame that is indexed by them")
         new = Contents.checked(rows, features, int(self.ids.max()) + 1 if numbered else 0)
+        if "label" in new.table and "label" not in self.table and new.table["label"].notna().any():
+            raise ValueError(
+                "the new rows have labels; add them without that column, and tell those"
+            )
         if self.features is None:
             if features is not None:
                 raise ValueError("the table has no features, so its new rows can have none")
@@ -78,7 +82,7 @@ class Contents:
 
     def extended(self, more: "Contents") -> "Contents":
         table = stacked(self.table, more.table)
-        if len(held := more.table.index[table.index.duplicated()[len(self) :]]):
+        if len(held := more.table.index[more.table.index.isin(self.table.index)]):
             raise ValueError(f"the id {held.tolist()[0]!r} is repeated: the table has it already")
         return Contents(
             table, None if self.features is None else stacked(self.features, more.features)

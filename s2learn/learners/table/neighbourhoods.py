@@ -42,9 +42,13 @@ class Neighbourhoods(Attributed):
             return self.rows.encoding.encoded
         return np.asarray(self.rows.encoded(self.members))
 
+    def _compared(self, columns: Floats) -> Floats:
+        """Text alone, if there is any. One category beside it would cut the graph in pieces."""
+        return columns[:, self.rows.encoding.blocks[-1]]
+
     @cached_property
     def plain(self) -> GraphFeatures:
-        return GraphFeatures(knn_graph(self._columns, self._k).adjacency)
+        return GraphFeatures(knn_graph(self._compared(self._columns), self._k).adjacency)
 
     @cached_property
     def joint(self) -> GraphFeatures:
@@ -96,7 +100,7 @@ class Neighbourhoods(Attributed):
         links = links_to(nodes[inside], len(self.members))
         if not len(outside):
             return links
-        distances, nearest = self._search.kneighbors(columns[outside])
+        distances, nearest = self._search.kneighbors(self._compared(columns[outside]))
         # The nearest count most, and a copy of a row counts alone.
         weights = (distances + 1e-9 * (1 + distances[:, -1:])).astype(float) ** -NEARNESS
         weights /= weights.sum(axis=1, keepdims=True)
@@ -110,4 +114,6 @@ class Neighbourhoods(Attributed):
     def _search(self) -> Any:
         from sklearn.neighbors import NearestNeighbors
 
-        return NearestNeighbors(n_neighbors=min(self._k, len(self.members))).fit(self._columns)
+        return NearestNeighbors(n_neighbors=min(self._k, len(self.members))).fit(
+            self._compared(self._columns)
+        )

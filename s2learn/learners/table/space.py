@@ -1,5 +1,6 @@
 """A table's rows as the places where a learner can ask."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,8 @@ class RowSpace(NodeSpace):
 
     def _is_one_row(self, X: Any) -> bool:
         rows = self._contents.learnt
+        if isinstance(X, Mapping) and X:
+            return all(name in self._contents.table for name in X)
         if isinstance(X, pd.Series) and isinstance(rows, pd.DataFrame) and len(X) > 1:
             named = X.index.equals(rows.columns) or X.index.equals(self._contents.table.columns)
             if named and X.index.dtype.kind != "i":

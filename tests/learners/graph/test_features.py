@@ -49,7 +49,11 @@ def test_a_data_frame_is_matched_by_id(learn):
     np.testing.assert_array_equal(
         learn(FAINT, table.iloc[NODES]).predict_proba(), learn(FAINT, table).predict_proba()
     )
-    for features, cause in [(table[1:], "none for the id 0"), (TELLING[1:], "899 rows, but 900")]:
+    for features, cause in [
+        (table.assign(label=LABELS), "give the answers away"),
+        (table[1:], "none for the id 0"),
+        (TELLING[1:], "899 rows, but 900"),
+    ]:
         with pytest.raises(ValueError, match=cause):
             learn(FAINT, features)
 

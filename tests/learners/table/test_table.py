@@ -196,6 +196,9 @@ def test_labels_that_exist_already(verb):
     for X in (None, IMAGES, np.arange(len(DIGITS))):
         learner = getattr(learner_of(IMAGES), verb)(X, partly)
         assert (len(learner.history_), len(learner.ask(5))) == (40, 5)
+    for blank in ("", "?"):
+        words = np.where(np.isnan(partly), blank, DIGITS.astype(str))
+        assert len(getattr(learner_of(IMAGES), verb)(None, words).history_) == 40
     marked = np.nan_to_num(partly, nan=-1)
     with pytest.raises(ValueError, match="most of the labels are -1"):
         getattr(learner, verb)(None, marked)
@@ -240,6 +243,8 @@ def test_small_and_repetitive_tables_just_work(table):
         (lambda: learner_of([[1, 2], [3, np.nan]]), "row 1 of the table is NaN"),
         (lambda: learner_of(np.arange(5)), "rows and columns"),
         (lambda: learner_of("table.csv"), "must be a DataFrame"),
+        (lambda: learner_of().add(patients(3, 1)[0].assign(label=1)), "have labels"),
+        (lambda: learner_of().predict(TABLE.iloc[0].to_dict()), "one row of features"),
         (lambda: learner_of().add(TABLE[:1]), "is repeated"),
         (
             lambda: learner_of().add(patients(3, 1)[0].drop(columns="ward")),
