@@ -11,7 +11,6 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import (
-    MaxAbsScaler,
     OneHotEncoder,
     QuantileTransformer,
     StandardScaler,
@@ -58,9 +57,9 @@ class Numbers(Part):
         self._examples = sample[names][:EXAMPLES]
         values = self._values(sample)
         self._blank = np.isnan(values).any(axis=0)
-        self._shrink = MaxAbsScaler().fit(values)  # or a square might overflow
+        self._sizes = np.maximum(np.nanmax(abs(values), axis=0), np.finfo(float).tiny)
         self._fill = SimpleImputer(strategy="median")
-        values = self._fill.fit_transform(self._shrink.transform(values))
+        values = self._fill.fit_transform(self._shrunk(values))
         self._scale = StandardScaler().fit(values)
         self._rank = QuantileTransformer(n_quantiles=min(len(values), 200), subsample=None)
         scores, ranks = self._scale.transform(values), self._rank.fit_transform(values)
@@ -78,9 +77,14 @@ class Numbers(Part):
             [as_numbers(rows[name], like) for name, like in self._examples.items()]
         )
 
+    def _shrunk(self, values: Floats) -> Floats:
+        """So that no square overflows or vanishes, in any unit."""
+        with np.errstate(over="ignore"):
+            return np.asarray((values / self._sizes).clip(-FARTHEST, FARTHEST))
+
     def __call__(self, rows: Rows) -> Floats:
         given = self._values(rows)
-        values = self._fill.transform(self._shrink.transform(given))
+        values = self._fill.transform(self._shrunk(given))
         parts = [self._weights * self._scale.transform(values), np.isnan(given[:, self._blank])]
         if self._heavy.any():
             ranks = self._scale_ranks.transform(self._rank.transform(values))

@@ -23,6 +23,7 @@ def described(table, **options):
     ("column", "kind"),
     [
         (RANDOM.random(SIZE), "number"),
+        (1e-310 * RANDOM.random(SIZE), "number"),
         (1e300 * RANDOM.random(SIZE), "number"),
         ([np.inf, np.nan, *RANDOM.random(SIZE - 2)], "number"),
         (pd.array([None, *RANDOM.integers(5, size=SIZE - 1)], dtype="Int64"), "number"),

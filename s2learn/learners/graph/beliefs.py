@@ -20,10 +20,10 @@ class Votes:
 
     def __init__(self, state: State) -> None:
         self._answered, self._answers = state.labelled()
-        self.nodes, self._firsts, self._rows = np.unique(
+        self.nodes, firsts, self._rows = np.unique(
             self._answered, return_index=True, return_inverse=True
         )
-        self._first_answers = self._answers[self._firsts]
+        self._first_answers = self._answers[firsts]
         self._votes = np.zeros((len(self.nodes), len(state.classes)))
         np.add.at(self._votes, (self._rows, self._answers), 1)
         self.majorities = self._votes.argmax(axis=1) if len(self.nodes) else self._answers

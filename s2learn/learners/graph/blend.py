@@ -89,14 +89,14 @@ class BlendBeliefs(Beliefs):
         self._subject = subject
         self._state = state
         self._balanced = state.settings["goal"] == "balanced"
-        told, codes = subject.sample(self.nodes), self._first_answers
+        told, codes = subject.sample(self.nodes), self.majorities
         lesson = Lesson(told, codes, len(state.classes), self._balanced, haste)
         experts, priors = experts_for(subject, lesson), subject.priors
         if box is not None:
-            experts["box"], priors = (
-                BoxExpert(lesson, box, self._firsts),
-                priors | {"box": BOX_PRIOR},
-            )
+            agreeing = np.flatnonzero(self._answers == codes[self._rows])
+            answers = agreeing[np.unique(self._rows[agreeing], return_index=True)[1]]
+            experts["box"] = BoxExpert(lesson, box, answers)
+            priors = priors | {"box": BOX_PRIOR}
         held_out = np.array([expert.held_out for expert in experts.values()])
         rows, usual = sample_of(np.arange(len(codes))), np.array([priors[name] for name in experts])
         weights = stack(held_out[:, rows], codes[rows], usual, self._balanced)[0]

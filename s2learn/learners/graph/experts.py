@@ -31,7 +31,7 @@ SPLIT_SHARE, MOST_SPLITS = 0.3, 32  # of the columns, that are tried at each spl
 
 @dataclass(frozen=True)
 class Lesson:
-    """The told rows, each once. In `haste`, a model need only be good enough to choose asks."""
+    """The told rows, each with its majority. In `haste`, a model only chooses asks."""
 
     told: Sample
     codes: Ints
@@ -95,7 +95,9 @@ class FieldExpert(Expert):
         places, codes = part.places(self._lesson.told.nodes[rows]), self._lesson.codes[rows]
         told = np.full(len(part.nodes), NO_ANSWER, dtype=np.int32)
         told[places[places >= 0]] = codes[places >= 0]
-        return LocalScores(ridge, part, told).scores
+        scores = LocalScores(ridge, part, told).scores
+        # A class that was outvoted wherever it was told has no column yet.
+        return np.pad(scores, [(0, 0), (0, self._lesson.class_count - scores.shape[1])])
 
     @cached_property
     def _everywhere(self) -> tuple[Ints, Floats]:
@@ -153,12 +155,12 @@ class ForestExpert(Expert):
 
 
 class BoxExpert(Expert):
-    """The default model of a box. `firsts` has the place of each told row among its answers."""
+    """The default model of a box. `answers` has the place, among its own, of one for each row."""
 
-    def __init__(self, lesson: Lesson, box: _core.BoxModel, firsts: Ints) -> None:
+    def __init__(self, lesson: Lesson, box: _core.BoxModel, answers: Ints) -> None:
         self._box = box
         rivals, _, agreements = box.second_opinions()
-        rivals, right = rivals[firsts], agreements[firsts, None]
+        rivals, right = rivals[answers], agreements[answers, None]
         classes = np.eye(lesson.class_count)
         own = classes[lesson.codes]
         others = (1 - own) / max(lesson.class_count - 1, 1)

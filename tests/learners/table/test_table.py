@@ -114,6 +114,16 @@ def test_the_estimate_follows_the_error():
     assert learner.score(y=ILL) > 0.95
 
 
+@pytest.mark.parametrize("goal", ["accuracy", "balanced"])
+def test_with_noise_a_row_may_be_told_several_times(goal):
+    line = pd.DataFrame({"x": np.linspace(0, 1, 200)})
+    learner = learner_of(line, noise=0.1, goal=goal).tell([10, 190], ["low", "high"])
+    learner.tell([20, 20, 20, 10], ["high", "low", "low", "slip"]).tell([10], ["low"])
+    assert learner.predict([10, 15, 20, 195]).tolist() == ["low", "low", "low", "high"]
+    assert set(learner.suspects(2)["label"]) == {"high", "slip"}
+    assert len(learner.ask(3)) == 3
+
+
 def test_a_large_table_is_learnt_through_a_sample(monkeypatch):
     monkeypatch.setattr(described, "SAMPLE_SIZE", 600)
     monkeypatch.setattr(experts, "MOST_IN_KERNEL", 50)
