@@ -15,9 +15,9 @@ from value_problems import branin, ishigami, pid_growth
 TUNING = ["banking77", "mnist5k", "letter", "adult", "hypothyroid"]
 TUNING += ["adult, balanced", "hypothyroid, balanced"]
 MORE_TUNING = ["satimage", "spambase", "chess", "phoneme", "segment", "splice", "ring"]
-MORE_TUNING += ["page-blocks0, balanced"]
-HELD_OUT = ["digits", "magic", "penbased", "texture", "mushroom", "banana", "german", "twonorm"]
-HELD_OUT += ["marketing", "tic-tac-toe", "yeast3, balanced", "car-good, balanced"]
+MORE_TUNING += ["banana", "tic-tac-toe", "penbased", "page-blocks0, balanced", "yeast3, balanced"]
+HELD_OUT = ["digits", "magic", "texture", "mushroom", "german", "twonorm", "marketing", "vehicle"]
+HELD_OUT += ["contraceptive", "vowel", "car-good, balanced", "flare-F, balanced"]
 EXPERIMENTS = {"branin": (branin, 2), "ishigami": (ishigami, 3), "pid": (pid_growth, 3)}
 
 

@@ -3,7 +3,6 @@
 from s2learn.experiments.boundaries import BOUNDARIES, Boundary
 from s2learn.experiments.bounds import mistake_bounds
 from s2learn.experiments.labelling import compare_on_graph
-from s2learn.experiments.progress import estimated_errors
 from s2learn.experiments.risk import excess_risk, noisy, theorem_rate
 from s2learn.experiments.statistics import slopes, summarize
 from s2learn.experiments.streams import (
@@ -20,7 +19,6 @@ __all__ = [
     "Boundary",
     "VolumeSample",
     "compare_on_graph",
-    "estimated_errors",
     "excess_risk",
     "mistake_bounds",
     "noisy",

@@ -4,8 +4,7 @@ A class's odds are (1 + score / SCORE_SCALE) ** sharpness. A share of the nodes,
 ignores the graph and has any class. Both numbers are inferred from the told nodes, each scored
 without its label.
 
-The constants were fitted to runs on the development graphs of benchmarks/graph_honesty.py, and
-those of a blend on the tuning tables of benchmarks/tables.py.
+The constants were fitted to runs on the development graphs of benchmarks/graph_honesty.py.
 """
 
 from collections.abc import Iterator
@@ -64,7 +63,7 @@ class Temper:
     hardening: float
 
 
-FIELD, BLEND = Temper(0.4, 0.16, 0.35), Temper(0.2, 0.72, 0.1)
+FIELD = Temper(0.4, 0.16, 0.35)
 
 
 @dataclass(frozen=True)

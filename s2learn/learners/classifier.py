@@ -31,6 +31,7 @@ from s2learn.learners.sheets import FilledSheet, ItemColumns, Receipt, blank_she
 
 METHODS = ("auto", "s2", "random")
 GOALS = ("accuracy", "balanced")
+FEWEST_JUDGED = 10  # answers; an estimate from fewer says nothing
 
 
 def common_settings(
@@ -350,6 +351,31 @@ class ActiveClassifier(Estimator):
             opinions = {"prediction": state.classes.decode(codes[worst]), "chance": chances[worst]}
             table = self.history_.iloc[rows[worst]]
         return table.rename(columns={name: f"{name}_" for name in opinions}).assign(**opinions)
+
+    def estimate_error(self) -> float:
+        raise TypeError(f"{type(self).__name__} has no estimate of its error")
+
+    def error_history(self, points: int = 12) -> pd.Series:
+        """What `estimate_error` gives for the first so many answers, at up to `points` such counts.
+
+        Each is a fresh fit. The early ones lie closer together, where each answer changes more.
+        """
+        steps = np.linspace(0, 1, whole_number(points, "points", 1) + 1)[1:] ** 1.5
+        with self._campaign.lock:
+            self._campaign.require_a_class()
+            state, replay = self._campaign.state, self.__sklearn_clone__()
+            items, labels = state.items, state.labels_of(state.ids.tolist())
+            asks = [state.told_asks[answer - 1] for answer in state.ids.tolist()]
+            fewest = max(
+                int(np.argmax(state.codes != NO_ANSWER)) + 1, min(FEWEST_JUDGED, len(state))
+            )
+        counts, errors = np.unique(np.ceil(len(items) * steps).astype(int).clip(fewest)), []
+        for part in map(slice, [0, *counts[:-1]], counts):
+            replay._campaign.commit(
+                *replay._campaign.answers(items[part], labels[part], asks[part])
+            )
+            errors.append(replay.estimate_error())
+        return pd.Series(errors, pd.Index(counts, name="answers"), name="estimated error")
 
     @property
     def audit_(self) -> Audit:

@@ -6,8 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from s2learn._checks import whole_number
-from s2learn.experiments.progress import estimated_errors
 from s2learn.plot import style
 
 
@@ -16,7 +14,7 @@ def progress(learner: Any, ax: Axes | None = None, *, points: int = 12) -> Axes:
 
     Each of the `points` is a fresh fit to the answers up to there.
     """
-    errors = estimated_errors(learner, whole_number(points, "points", 1))
+    errors = learner.error_history(points)
     ax, spent = style.axes_or_new(ax, (6.4, 4)), errors.index[-1]
     ax.plot(
         errors.index, 1 - errors, color=style.colour(0), marker="o", markersize=4, label="estimate"

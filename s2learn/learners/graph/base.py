@@ -13,7 +13,7 @@ from s2learn.graphs.graph import Graph
 from s2learn.io.cells import MISSING
 from s2learn.io.tables import folded
 from s2learn.learners.classifier import ActiveClassifier
-from s2learn.learners.graph.blend import BlendBeliefs
+from s2learn.learners.graph.blend import Blend
 from s2learn.learners.graph.method import GraphMethod
 from s2learn.learners.graph.stopping import StoppingRule, beliefs_of, expected_error
 
@@ -93,8 +93,8 @@ class NodeClassifier(ActiveClassifier, ABC):
         """Each model's share in the predictions, as the answers have decided it."""
         with self._campaign.lock:
             self._campaign.require_a_class()
-            beliefs = None if self.method == "s2" else beliefs_of(self._campaign, self._method)
-        shares = beliefs.shares if isinstance(beliefs, BlendBeliefs) else {"graph": 1.0}
+            model = self._campaign.model
+            shares = model.beliefs.committee.shares if isinstance(model, Blend) else {"graph": 1.0}
         return pd.Series(shares, name="share").sort_values(ascending=False)
 
     def estimate_error(self) -> float:

@@ -53,10 +53,8 @@ class InDoubt(Exploring):
         had_no_boundary = self._scores.shape[1] < 2
         if classes > 1 and (had_no_boundary or count >= REFIT_GROWTH * self._fitted_at):
             beliefs = self._model.fitted(haste=True)
-            opinions = beliefs.of_pool
-            self._scores = GREED * (
-                beliefs.leanings(opinions) if self._model.balanced else opinions.scores
-            )
+            scores = beliefs.of_pool
+            self._scores = GREED * (beliefs.leanings(scores) if self._model.balanced else scores)
             self._fitted_at = count
             self._checks = CHECKS * (count > COVERED * classes)
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from warnings import catch_warnings
 
 import numpy as np
+from scipy.spatial.distance import pdist
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
@@ -23,7 +24,7 @@ from s2learn.learners.graph.scores import LocalScores
 FOLDS = 5
 MOST_IN_KERNEL = 2000  # answers; the cost grows as their cube
 LINEAR_NOISE, KERNEL_NOISE = 0.8, 0.05
-KERNEL_FALL = 1.2  # for each unit of squared distance, of which two rows usually have 2
+KERNEL_FALL = 1.5  # of its log, between two rows that are near
 TREES, TREES_IN_HASTE = 128, 32
 MOST_IN_TREE = 20_000
 SPLIT_SHARE, MOST_SPLITS = 0.3, 32  # of the columns, that are tried at each split
@@ -54,10 +55,11 @@ def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
         return np.asarray(rows.columns @ told.columns.T + 1)
 
     def curved(rows: Sample, told: Sample, block: slice | None = None) -> Floats:
-        if block is None:
-            return np.asarray(rbf_kernel(rows.context, told.context, gamma=KERNEL_FALL) + 1)
-        gamma = KERNEL_FALL / max(float(subject.pool.columns[:500, block].var(axis=0).sum()), 1e-9)
-        return np.asarray(rbf_kernel(rows.columns[:, block], told.columns[:, block], gamma) + 1)
+        def view(sample: Sample) -> Floats:
+            return sample.context if block is None else sample.columns[:, block]
+
+        gamma = KERNEL_FALL / _near(view(subject.pool))
+        return np.asarray(rbf_kernel(view(rows), view(told), gamma) + 1)
 
     makers: dict[str, Callable[[], Expert]] = {
         "joint": partial(FieldExpert, lesson, subject.joint),
@@ -70,6 +72,12 @@ def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
         kernel = partial(curved, block=block)
         makers[f"block {place}"] = partial(KernelExpert, lesson, kernel, KERNEL_NOISE)
     return {name: make() for name, make in makers.items() if name in subject.priors}
+
+
+def _near(rows: Floats) -> float:
+    """The squared distance within which a tenth of the pairs of different rows lie."""
+    squares = pdist(rows[:: len(rows) // 100 + 1], "sqeuclidean")
+    return float(np.quantile(squares[squares > 0], 0.1)) if squares.any() else 1.0
 
 
 class FieldExpert(Expert):

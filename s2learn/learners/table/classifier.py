@@ -187,7 +187,7 @@ class TableActiveClassifier(NodeClassifier):
         subject, model = self._method.subject, self._campaign.model
         sample = subject.new_sample(rows)
         if isinstance(model, Blend):
-            return model.beliefs.shown(model.beliefs.opinions(sample))
+            return model.beliefs.shown(model.beliefs.committee.scores(sample))
         return np.asarray(sample.links @ model.predict_proba(subject.members))
 
     def predict(self, X: Any = None) -> Array:
@@ -195,6 +195,8 @@ class TableActiveClassifier(NodeClassifier):
 
         New rows have two dimensions, and the columns that are learnt from: with `features`, those.
         """
+        if not self._method.space.holds_rows(X):
+            return super().predict(X)
         with self._campaign.lock:
             likeliest = self.predict_proba(X).argmax(axis=1)
             return np.asarray(self.classes_[likeliest])

@@ -14,7 +14,7 @@ from s2learn.graphs.neighbours import knn_graph
 from s2learn.learners.graph.attributed import Attributed, Sample, between, links_to
 from s2learn.learners.graph.features import GraphFeatures, places_in
 
-COLUMNS_SHARE, COLUMNS_WIDTH = 0.15, 48  # in the joint embedding
+COLUMNS_SHARE, MANY_COLUMNS, COLUMNS_WIDTH = 0.15, 16, 48  # in the joint embedding
 # Each model's usual share, for the least regular table and for the most.
 PRIORS = {"graph": (0.1, 0.8), "linear": (0.3, 0.1), "kernel": (0.3, 0.3), "forest": (0.5, 0.15)}
 NEARNESS = 4  # the power of the distance by which the weight of a link falls
@@ -55,7 +55,9 @@ class Neighbourhoods(Attributed):
         from s2learn.graphs.joint import Joint, main_directions
 
         columns = main_directions(self._columns, COLUMNS_WIDTH)
-        embedding = Joint(self.plain.embedding, columns).embedding(COLUMNS_SHARE)
+        # A few columns would only draw the asks to their extremes.
+        share = COLUMNS_SHARE * min(columns.shape[1] / MANY_COLUMNS, 1)
+        embedding = Joint(self.plain.embedding, columns).embedding(share)
         return GraphFeatures(self.plain.adjacency, embedding)
 
     @cached_property
@@ -75,8 +77,8 @@ class Neighbourhoods(Attributed):
 
     @property
     def appeal(self) -> Floats:
-        """All alike, since a hub of such a graph is only a row near the mean."""
-        return np.ones(len(self.joint.pool.nodes))
+        """Less than in a network, since a hub of such a graph may only be a row near the mean."""
+        return np.sqrt(self.joint.pool.degrees)
 
     def sample(self, items: Ints) -> Sample:
         nodes = places_in(self.members, items)

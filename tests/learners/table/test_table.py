@@ -107,8 +107,12 @@ def test_candidate_experiments_are_as_good_as_a_box():
 def test_the_estimate_follows_the_error():
     noisy = DIGITS.copy()
     noisy[::6] = np.random.default_rng(0).integers(10, size=len(noisy[::6]))
-    learner = learner_of(IMAGES).run(noisy.__getitem__, 200)
-    assert 1 / 1.5 < learner.estimate_error() / (1 - learner.score(y=noisy)) < 1.5
+    runs = [
+        learner_of(IMAGES, random_state=s).run(noisy.__getitem__, 200, batch_size=5)
+        for s in range(5)
+    ]
+    ratios = [run.estimate_error() / (1 - run.score(y=noisy)) for run in runs]
+    assert 1 / 1.5 < np.median(ratios) < 1.5
     learner = learner_of().run(ILL.get, 600, tolerance=0.05)
     assert len(learner.history_) < 300
     assert learner.score(y=ILL) > 0.95
@@ -122,6 +126,11 @@ def test_with_noise_a_row_may_be_told_several_times(goal):
     assert learner.predict([10, 15, 20, 195]).tolist() == ["low", "low", "low", "high"]
     assert set(learner.suspects(2)["label"]) == {"high", "slip"}
     assert len(learner.ask(3)) == 3
+
+
+def test_labels_that_come_sorted_are_not_taken_for_failed_forecasts():
+    rows = np.argsort(DIGITS[:300], kind="stable")
+    assert learner_of(IMAGES).tell(rows, DIGITS[rows]).estimate_error() < 0.1
 
 
 def test_a_large_table_is_learnt_through_a_sample(monkeypatch):
