@@ -32,7 +32,7 @@ class NodeClassifier(ActiveClassifier, ABC):
         """Record answers, in any order, asked for or not: all of them or, on bad input, none.
 
         `None` or NaN means that no answer is to be had, so that node is not asked again. But if
-        every node is listed, as with `X=None`, it means that the node has no label yet.
+        every node is listed and most are blank, it means that the node has no label yet.
         """
         with self._campaign.lock:
             self._campaign.tell(*self._filled(*self._labelled_items(X, y), afresh=False))
@@ -41,9 +41,9 @@ class NodeClassifier(ActiveClassifier, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         """Forget every earlier answer and pending ask, then `tell`.
 
-        `y` may be partly filled: if most labels are missing, those nodes have no label yet. With a
-        journal it is refused if it would discard answers, unless it repeats the `fit` with which
-        the journal began.
+        `y` may be partly filled: if every node is listed, or most labels are missing, those nodes
+        have no label yet. With a journal it is refused if it would discard answers, unless it
+        repeats the `fit` with which the journal began.
         """
         with self._campaign.lock:
             self._campaign.restart(*self._filled(*self._labelled_items(X, y), afresh=True))
@@ -65,7 +65,7 @@ class NodeClassifier(ActiveClassifier, ABC):
         if not listed:
             _question_minus_ones(plain[~asked])
         blank = (plain.isna() | (marks & (cells == ""))).to_numpy() & ~asked
-        if not (whole or blank.sum() > len(blank) / 2):
+        if not ((whole and afresh) or blank.sum() > len(blank) / 2):
             return items, labels
         return items[~blank], plain[~blank].tolist()
 
