@@ -9,7 +9,7 @@ import click
 
 from s2learn import TableActiveClassifier
 from s2learn._labels import Classes
-from s2learn.io.cells import MISSING, LabelReader
+from s2learn.io.cells import LabelReader, is_blank, labels_by_text
 from s2learn.io.features import ID_NAMES, Features, read_embeddings, read_features
 from s2learn.io.files import naming
 from s2learn.io.tables import folded
@@ -60,17 +60,10 @@ def _labels_in(texts: Any, classes: list[Any] | None, known: list[Any]) -> list[
     if texts is None:
         return None
     listed = set(map(str, classes or ()))
-    blank = texts.map(
-        lambda text: text not in listed and bool(MISSING.fullmatch(folded(text) or "-"))
-    )
-    reader, labels = LabelReader(known, texts[~blank]), {}
-    for text in texts[~blank].value_counts().index:  # a class takes its commonest spelling
-        try:
-            labels[text] = reader(text)
-            if classes:
-                Classes.only(classes).plain([labels[text]])
-        except ValueError as error:
-            raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
+    filled = texts[texts.map(lambda text: text in listed or not is_blank(text))]
+    reader = LabelReader(known, filled)
+    checked = Classes.only(classes).plain if classes else list
+    labels = labels_by_text(filled, lambda text: checked([reader(text)])[0])
     return [labels.get(text) for text in texts]
 
 

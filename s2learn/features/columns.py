@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from s2learn._types import Floats
-from s2learn.io.cells import MISSING
+from s2learn.io.cells import is_blank
 from s2learn.io.features import CODE, numbers_the_rows
 from s2learn.io.quantities import form_of
 from s2learn.io.tables import folded
@@ -81,9 +81,7 @@ def as_words(column: pd.Series) -> pd.Series:
 
     def word(cell: Any) -> str:
         text = folded(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
-        return (
-            "" if MISSING.fullmatch(text) or FAILED_SUM.fullmatch(text) else " ".join(text.split())
-        )
+        return "" if is_blank(text) or FAILED_SUM.fullmatch(text) else " ".join(text.split())
 
     places, distinct = pd.factorize(column.to_numpy())
     return pd.Series(np.array([*map(word, distinct), ""], dtype=object)[places], dtype=object)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from s2learn._labels import Label
@@ -61,6 +61,22 @@ class LabelReader:
         if value is None and not self._textual:
             raise ValueError(f"the label {text!r} is text, but the classes are {[*self._classes]}")
         return self._add(text if self._textual or value is None else value)
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell is empty, or says that its value is missing."""
+    return not (word := folded(text)) or MISSING.fullmatch(word) is not None
+
+
+def labels_by_text(texts: Any, read: Callable[[str], Label | None]) -> dict[str, Label | None]:
+    """What `read` makes of each text in a column. Its errors gain the row's number."""
+    labels = {}
+    for text in texts.value_counts().index:  # a new class takes its commonest spelling
+        try:
+            labels[text] = read(text)
+        except ValueError as error:
+            raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
+    return labels
 
 
 def listed_classes(texts: list[str]) -> list[Label]:

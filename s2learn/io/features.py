@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from s2learn._types import Array, Floats
-from s2learn.io.cells import MISSING
+from s2learn.io.cells import is_blank
 from s2learn.io.edge_columns import FEWEST_ROWS, ROW_NUMBER_NAMES
 from s2learn.io.files import naming, read_text
 from s2learn.io.numbers import as_ids, is_number, last_digit, numbers
@@ -89,7 +89,7 @@ def _in_columns(path: Path) -> Table:
 
 def _typed(table: Table, column: Any) -> Any:
     places, distinct = pd.factorize(column.to_numpy())
-    filled = np.array([bool(text) and not MISSING.fullmatch(folded(text)) for text in distinct])
+    filled = np.array([not is_blank(text) for text in distinct])
     if np.isnan(numbers(distinct[filled])).any() or any(map(CODE.fullmatch, distinct)):
         texts = np.array([unescaped(text) or None for text in distinct], dtype=object)
         return pd.Series(texts[places], column.index, object, column.name)

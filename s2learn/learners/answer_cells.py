@@ -9,7 +9,7 @@ from s2learn._labels import Label
 from s2learn._readings import Threshold, Trials
 from s2learn._types import Array
 from s2learn.campaign.campaign import Campaign
-from s2learn.io.cells import SKIP, LabelReader, trial_in, unmeasured
+from s2learn.io.cells import SKIP, LabelReader, labels_by_text, trial_in, unmeasured
 from s2learn.io.tables import Table, folded
 from s2learn.io.workbook import Choices
 
@@ -34,15 +34,11 @@ def read_answers(table: Table, campaign: Campaign) -> list[Label | None]:
     classes = campaign.state.classes
     if isinstance(classes, Threshold):
         return campaign.checked(_numbers(table, classes))
-    texts, labels = table.column("label"), {}
+    texts = table.column("label")
     reader = (
         trial_in if isinstance(classes, Trials) else LabelReader(campaign.known_labels(), texts)
     )
-    for text in texts.value_counts().index:  # a new class takes its commonest spelling
-        try:
-            [labels[text]] = campaign.checked([reader(text)])
-        except ValueError as error:
-            raise ValueError(f"row {(texts == text).idxmax()}: {error}") from None
+    labels = labels_by_text(texts, lambda text: campaign.checked([reader(text)])[0])
     return [labels[text] for text in texts]
 
 

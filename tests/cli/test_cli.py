@@ -138,7 +138,7 @@ def test_a_table_of_texts_with_some_labels_and_more_rows():
     table[:50].to_csv("tickets.csv")
     table[50:].assign(label=["CARD", *[None] * 9]).to_csv("more.csv")
     table[50:].to_csv("bare.csv", columns=["Message"], index=False)
-    table[:50].fillna(-1).replace({"card": 0, "fee": 1}).to_csv("minus.csv")
+    table[:50].astype(object).fillna(-1).replace({"card": 0, "fee": 1}).to_csv("minus.csv")
     assert "most of the labels are -1" in failure("new run.db --features minus.csv")
     assert not Path("run.db").exists()
     assert "Took 2 labels" in command("new run.db --features tickets.csv --text message")

@@ -10,8 +10,7 @@ import pandas as pd
 from s2learn._labels import Column
 from s2learn._types import Array, Floats, Ints
 from s2learn.graphs.graph import Graph
-from s2learn.io.cells import MISSING
-from s2learn.io.tables import folded
+from s2learn.io.cells import is_blank
 from s2learn.learners.classifier import ActiveClassifier
 from s2learn.learners.graph.blend import Blend
 from s2learn.learners.graph.method import GraphMethod
@@ -58,7 +57,7 @@ class NodeClassifier(ActiveClassifier, ABC):
         cells = pd.Series(np.fromiter(labels, object, len(labels)), dtype=object)
         asked = np.isin(items, [] if afresh else campaign.state.pending_items)
         listed = campaign.state.settings["classes"] or ()
-        marks = cells.map(lambda x: isinstance(x, str) and x not in listed and _marks_a_blank(x))
+        marks = cells.map(lambda x: isinstance(x, str) and x not in listed and is_blank(x))
         if marks.sum() > len(cells) / 2 > 1:  # a few may be a class, as NA is North America
             cells[marks] = None
         plain = pd.Series(campaign.checked(cells.tolist(), afresh=afresh), dtype=object)
@@ -115,10 +114,6 @@ class NodeClassifier(ActiveClassifier, ABC):
         if not len(self._campaign.state.classes):
             return np.empty(0, dtype=np.int32), np.empty(0)
         return beliefs_of(self._campaign, self._method).second_opinions()
-
-
-def _marks_a_blank(text: str) -> bool:
-    return not text.strip() or MISSING.fullmatch(folded(text)) is not None
 
 
 def _question_minus_ones(labels: pd.Series) -> None:

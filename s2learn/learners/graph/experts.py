@@ -54,23 +54,25 @@ def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
     def linear(rows: Sample, told: Sample) -> Floats:
         return np.asarray(rows.columns @ told.columns.T + 1)
 
-    def curved(rows: Sample, told: Sample, block: slice | None = None) -> Floats:
+    def curved(block: slice | None = None) -> Expert:
         def view(sample: Sample) -> Floats:
             return sample.context if block is None else sample.columns[:, block]
 
+        def kernel(rows: Sample, told: Sample) -> Floats:
+            return np.asarray(rbf_kernel(view(rows), view(told), gamma) + 1)
+
         gamma = KERNEL_FALL / _near(view(subject.pool))
-        return np.asarray(rbf_kernel(view(rows), view(told), gamma) + 1)
+        return KernelExpert(lesson, kernel, KERNEL_NOISE)
 
     makers: dict[str, Callable[[], Expert]] = {
         "joint": partial(FieldExpert, lesson, subject.joint),
         "graph": partial(FieldExpert, lesson, subject.plain),
         "linear": partial(KernelExpert, lesson, linear, LINEAR_NOISE),
-        "kernel": partial(KernelExpert, lesson, curved, KERNEL_NOISE),
+        "kernel": curved,
         "forest": partial(ForestExpert, lesson),
     }
     for place, block in enumerate(subject.rows.encoding.blocks):
-        kernel = partial(curved, block=block)
-        makers[f"block {place}"] = partial(KernelExpert, lesson, kernel, KERNEL_NOISE)
+        makers[f"block {place}"] = partial(curved, block)
     return {name: make() for name, make in makers.items() if name in subject.priors}
 
 
