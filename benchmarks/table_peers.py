@@ -55,6 +55,13 @@ def first_rows(rows, labels, seed):
     return told
 
 
+def at_budget(model, rows, told, labels, budget):
+    """If it took more than the budget to meet a second class, it knows only the first."""
+    if len(told) > budget:
+        return np.full(len(rows), labels[told[0]])
+    return with_told(model.fit(rows[told], labels[told]).predict(rows), told, labels)
+
+
 def with_told(predicted, told, labels):
     predicted[told] = labels[told]
     return predicted
@@ -70,7 +77,7 @@ def margin_sampling(name, rows, labels, goal, budgets, seed):
             margins = abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores)[:, -2:], axis=1)
             margins[told] = np.inf
             told += np.argsort(margins)[: count - len(told)].tolist()
-        yield with_told(model.fit(rows[told], labels[told]).predict(rows), told, labels)
+        yield at_budget(model, rows, told, labels, budget)
 
 
 def neighbour_graph(rows, labels, goal, budgets, seed):
@@ -95,4 +102,4 @@ def scikit_activeml(strategy, name, rows, labels, goal, budgets, seed):
             known = with_told(np.full(len(rows), np.nan), told, labels)
             count = min(len(told) // 5 + 1, budget - len(told))
             told += list(chooser.query(rows, known, clf=wrapped, batch_size=count))
-        yield with_told(model.fit(rows[told], labels[told]).predict(rows), told, labels)
+        yield at_budget(model, rows, told, labels, budget)

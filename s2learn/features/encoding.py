@@ -38,6 +38,7 @@ TEXT_LENGTH, SPELT_LENGTH = 20_000, 300
 TEXT_WEIGHT = 2  # the variance of a text, over that of all the plain columns together
 HEAVY_TAILED = 0.85  # a column is, if it correlates with its ranks less than this
 EXAMPLES = 2000  # rows that show how a column is written
+GRID = 2.0**20
 FARTHEST = 1e6  # in deviations, so that a new row cannot overflow
 
 
@@ -193,12 +194,15 @@ class Encoding:
         groups = _groups(sample, kinds, cosine)
         self._parts = [part for group in groups for part in group]
         pieces = [np.asarray(part(sample), dtype=float) for part in self._parts]
-        self._means = [piece.mean(axis=0) for piece in pieces]
         variances = np.array([piece.var(axis=0).sum() for piece in pieces]) + 1e-300
         plain = np.array([isinstance(part, Numbers | Categories) for part in self._parts])
         shares = np.where(plain, variances / max(variances[plain].sum(), 1e-300), TEXT_WEIGHT)
         shares /= shares.sum()
-        self._factors = np.sqrt(shares / variances)
+        self._factors = _on_grid(np.sqrt(shares / variances))
+        self._offsets = [
+            _on_grid(factor * piece.mean(axis=0))
+            for factor, piece in zip(self._factors, pieces, strict=True)
+        ]
         self.regularity = float(shares @ [part.regularity for part in self._parts])
 
         ends = np.cumsum([piece.shape[1] for piece in pieces])[np.cumsum([*map(len, groups)]) - 1]
@@ -206,12 +210,20 @@ class Encoding:
         self.encoded = self._joined(pieces)
 
     def _joined(self, pieces: list[Any]) -> Floats:
-        scaled = zip(pieces, self._means, self._factors, strict=True)
-        columns = np.hstack([(piece - mean) * factor for piece, mean, factor in scaled])
+        scaled = zip(pieces, self._factors, self._offsets, strict=True)
+        columns = np.hstack([piece * factor - offset for piece, factor, offset in scaled])
         return np.asarray(columns.clip(-FARTHEST, FARTHEST), dtype=np.float32)
 
     def __call__(self, rows: Rows) -> Floats:
         return self._joined([part(rows) for part in self._parts])
+
+
+def _on_grid(values: Floats) -> Floats:
+    """So that single precision holds categories exactly, and equal distances stay equal.
+
+    Otherwise rounding would choose among tied neighbours, and along the same columns for every row.
+    """
+    return np.asarray(np.round(values * GRID) / GRID)
 
 
 def _groups(sample: Rows, kinds: dict[Hashable, str], cosine: bool) -> list[list[Part]]:

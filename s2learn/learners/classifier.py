@@ -326,15 +326,18 @@ class ActiveClassifier(Estimator):
         """The share of `X` whose predicted label is `y`, leaving out those without a label."""
         if y is None:
             raise TypeError("score needs the true labels: score(X, y)")
-        items, labels = self._labelled_items(X, y)
         with self._campaign.lock:
             classes = self._campaign.state.classes
-            truth, _ = classes.encode(labels)
-            known = truth != NO_ANSWER
-            if not known.any():
-                raise ValueError("there are no labels to score against")
-            likeliest = self._campaign.predict(items[known])
-        return float(np.mean(classes.order()[likeliest] == truth[known]))
+            likeliest, labels = self._likeliest_beside(X, y)
+        truth, _ = classes.encode(labels)
+        if not (known := truth != NO_ANSWER).any():
+            raise ValueError("there are no labels to score against")
+        return float(np.mean(classes.order()[likeliest[known]] == truth[known]))
+
+    def _likeliest_beside(self, X: Any, y: Any) -> tuple[Ints, Column]:
+        """The places in `classes_` of the predictions for `X`, and the labels in `y`."""
+        items, labels = self._labelled_items(X, y)
+        return self._campaign.predict(items), labels
 
     def suspects(self, n: int = 10) -> pd.DataFrame:
         """The `n` rows of `history_` that are likeliest to be wrong, worst first.
@@ -447,6 +450,10 @@ class ActiveClassifier(Estimator):
 
     def _labelled_items(self, X: Any, y: Any) -> tuple[Array, Column]:
         items, labels = self._space.labelled_items(X, self._campaign.state.classes.rows(y))
-        if len(items) != len(labels):
-            raise ValueError(f"lengths differ: X has {len(items)} and y has {len(labels)}")
-        return items, labels
+        return items, one_for_each(items, labels)
+
+
+def one_for_each(items: Sized, labels: Column) -> Column:
+    if len(items) != len(labels):
+        raise ValueError(f"lengths differ: X has {len(items)} and y has {len(labels)}")
+    return labels

@@ -39,7 +39,7 @@ class BlendBeliefs(Beliefs):
         self._forecasts = forecasts
         self._balanced = state.settings["goal"] == "balanced"
         told, codes = subject.sample(self.nodes), self.majorities
-        lesson = Lesson(told, codes, len(state.classes), self._balanced, haste)
+        lesson = Lesson(told, codes, len(state.classes), haste)
         agreeing = np.flatnonzero(self._answers == codes[self._rows])
         answers = agreeing[np.unique(self._rows[agreeing], return_index=True)[1]]
         self._has_box = box is not None

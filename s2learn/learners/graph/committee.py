@@ -20,7 +20,7 @@ class Committee(Expert):
         priors = np.array([subject.priors.get(name, BOX_PRIOR) for name in experts])
         held_out = np.array([expert.held_out for expert in experts.values()])
         rows = sample_of(np.arange(len(lesson.codes)))
-        weights = stack(held_out[:, rows], lesson.codes[rows], priors, lesson.balanced)[0]
+        weights = stack(held_out[:, rows], lesson.codes[rows], priors)[0]
         self.shares = dict(zip(experts, (weights / weights.sum()).tolist(), strict=True))
 
         counted = weights >= NEGLIGIBLE * weights.sum()

@@ -11,7 +11,7 @@ from s2learn.learners.graph.features import places_in
 
 REFIT_GROWTH = 1.04  # of the answers; between refits, the field's variance keeps asks apart
 CHECKS, COVERED = 3, 8  # as for `Exploring`, once there are so many answers for each class
-GREED = 1.6  # × the scores, since a blend's close calls are closer than a field's
+GREED = 2.5  # × the scores, since a blend's close calls are closer than a field's
 
 
 class InDoubt(Exploring):

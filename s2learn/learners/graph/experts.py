@@ -23,8 +23,9 @@ from s2learn.learners.graph.scores import LocalScores
 
 FOLDS = 5
 MOST_IN_KERNEL = 2000  # answers; the cost grows as their cube
-LINEAR_NOISE, KERNEL_NOISE = 0.8, 0.05
-KERNEL_FALL = 1.5  # of its log, between two rows that are near
+# The ridge. Overlapping classes want much of it, and a rule in correlated columns very little.
+FIRM_NOISE, LOOSE_NOISE, KERNEL_NOISE = 2.0, 0.02, 0.05
+NARROW_FALL, BROAD_FALL = 1.5, 0.3  # of a kernel's log, between two rows that are near
 TREES, TREES_IN_HASTE = 128, 32
 MOST_IN_TREE = 20_000
 SPLIT_SHARE, MOST_SPLITS = 0.3, 32  # of the columns, that are tried at each split
@@ -37,7 +38,6 @@ class Lesson:
     told: Sample
     codes: Ints
     class_count: int
-    balanced: bool
     haste: bool
 
 
@@ -54,25 +54,27 @@ def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
     def linear(rows: Sample, told: Sample) -> Floats:
         return np.asarray(rows.columns @ told.columns.T + 1)
 
-    def curved(block: slice | None = None) -> Expert:
+    def curved(fall: float, block: slice | None = None) -> Expert:
         def view(sample: Sample) -> Floats:
             return sample.context if block is None else sample.columns[:, block]
 
         def kernel(rows: Sample, told: Sample) -> Floats:
             return np.asarray(rbf_kernel(view(rows), view(told), gamma) + 1)
 
-        gamma = KERNEL_FALL / _near(view(subject.pool))
+        gamma = fall / _near(view(subject.pool))
         return KernelExpert(lesson, kernel, KERNEL_NOISE)
 
     makers: dict[str, Callable[[], Expert]] = {
         "joint": partial(FieldExpert, lesson, subject.joint),
         "graph": partial(FieldExpert, lesson, subject.plain),
-        "linear": partial(KernelExpert, lesson, linear, LINEAR_NOISE),
-        "kernel": curved,
+        "linear": partial(KernelExpert, lesson, linear, FIRM_NOISE),
+        "loose linear": partial(KernelExpert, lesson, linear, LOOSE_NOISE),
+        "kernel": partial(curved, NARROW_FALL),
+        "broad kernel": partial(curved, BROAD_FALL),
         "forest": partial(ForestExpert, lesson),
     }
     for place, block in enumerate(subject.rows.encoding.blocks):
-        makers[f"block {place}"] = partial(curved, block)
+        makers[f"block {place}"] = partial(curved, NARROW_FALL, block)
     return {name: make() for name, make in makers.items() if name in subject.priors}
 
 
@@ -136,8 +138,10 @@ class KernelExpert(Expert):
         gram = gram.astype(float)
         model = KernelRidge(noise, kernel="precomputed").fit(gram, targets)
         self._weights = model.dual_coef_.astype(np.float32)
-        self.held_out = self.scores(lesson.told)
+        self.held_out = np.empty((len(lesson.codes), lesson.class_count))
         self.held_out[kept] = leave_one_out(gram, targets, noise)
+        if len(others := np.delete(np.arange(len(lesson.codes)), kept)):
+            self.held_out[others] = self.scores(lesson.told[others])
 
     def scores(self, sample: Sample) -> Floats:
         return np.asarray(self._kernel(sample, self._told) @ self._weights)
@@ -150,7 +154,6 @@ class ForestExpert(Expert):
             TREES_IN_HASTE if lesson.haste else TREES,
             max_features=int(np.clip(round(SPLIT_SHARE * columns.shape[1]), 1, MOST_SPLITS)),
             max_samples=min(len(columns), MOST_IN_TREE),
-            class_weight="balanced" if lesson.balanced else None,
             oob_score=lambda *_: 0,
             random_state=len(columns),
         )

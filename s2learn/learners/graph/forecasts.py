@@ -48,8 +48,5 @@ class Forecasts:
 
     def _fitted(self, items: Ints, codes: Ints) -> Committee:
         nodes, firsts = np.unique(items, return_index=True)
-        balanced = self._state.settings["goal"] == "balanced"
         told = self._subject.sample(nodes)
-        return Committee(
-            self._subject, Lesson(told, codes[firsts], codes.max() + 1, balanced, True)
-        )
+        return Committee(self._subject, Lesson(told, codes[firsts], codes.max() + 1, haste=True))

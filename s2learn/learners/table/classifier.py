@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from s2learn._checks import listed, one_of, whole_number
-from s2learn._labels import NO_ANSWER, label_column
-from s2learn._types import Array, FilePath, Floats, Seed
+from s2learn._labels import Column, label_column
+from s2learn._types import Array, FilePath, Floats, Ints, Seed
 from s2learn.campaign.journal.records import plain_id
 from s2learn.campaign.journal.rows import StoredRows
 from s2learn.features.columns import IGNORED
 from s2learn.features.rows import Rows, are_same, checked_rows, conformed, take
 from s2learn.graphs.graph import Graph
-from s2learn.learners.classifier import common_settings
+from s2learn.learners.classifier import common_settings, one_for_each
 from s2learn.learners.graph.base import NodeClassifier
 from s2learn.learners.graph.blend import CHUNK, Blend
 from s2learn.learners.table.contents import Contents
@@ -201,18 +201,11 @@ class TableActiveClassifier(NodeClassifier):
             likeliest = self.predict_proba(X).argmax(axis=1)
             return np.asarray(self.classes_[likeliest])
 
-    def score(self, X: Any = None, y: Any = None) -> float:
-        """The share of `X` whose predicted label is `y`, leaving out those without a label."""
-        if y is None or not self._method.space.holds_rows(X):
-            return super().score(X, y)
-        with self._campaign.lock:
-            classes, likeliest = self._campaign.state.classes, self.predict_proba(X).argmax(axis=1)
-        truth = classes.encode(label_column(y))[0]
-        if len(truth) != len(likeliest):
-            raise ValueError(f"lengths differ: X has {len(likeliest)} and y has {len(truth)}")
-        if not (known := truth != NO_ANSWER).any():
-            raise ValueError("there are no labels to score against")
-        return float(np.mean(classes.order()[likeliest[known]] == truth[known]))
+    def _likeliest_beside(self, X: Any, y: Any) -> tuple[Ints, Column]:
+        if not self._method.space.holds_rows(X):
+            return super()._likeliest_beside(X, y)
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return likeliest, one_for_each(likeliest, label_column(y))
 
 
 def _columns_in(contents: Contents, names: Any, argument: str) -> list[Hashable]:

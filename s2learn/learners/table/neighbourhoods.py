@@ -16,7 +16,14 @@ from s2learn.learners.graph.features import GraphFeatures, places_in
 
 COLUMNS_SHARE, MANY_COLUMNS, COLUMNS_WIDTH = 0.15, 16, 48  # in the joint embedding
 # Each model's usual share, for the least regular table and for the most.
-PRIORS = {"graph": (0.1, 0.8), "linear": (0.3, 0.1), "kernel": (0.3, 0.3), "forest": (0.5, 0.15)}
+PRIORS = {
+    "graph": (0.1, 0.9),
+    "linear": (0.6, 0.35),
+    "loose linear": (0.1, 0.05),
+    "kernel": (0.25, 0.3),
+    "broad kernel": (0.15, 0.15),
+    "forest": (0.6, 0.15),
+}
 NEARNESS = 4  # the power of the distance by which the weight of a link falls
 BLOCK_PRIOR = 0.2  # for a model of the text alone, or of the other columns alone
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import cross_val_score
@@ -53,6 +54,30 @@ def test_the_answers_choose_the_model():
     assert graph.score(y=DIGITS) > 0.96
     assert graph.models_.index[0] == "graph"
     assert graph.models_.sum() == pytest.approx(1)
+
+
+def test_a_fine_rule_in_correlated_columns_is_found():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(2000, 1)) + 0.1 * random.normal(size=(2000, 12)))
+    longer = table[0] + table[1] > table[2] + table[3]
+    learner = learner_of(table).run(longer.get, 80)
+    assert learner.score(y=longer) > 0.9
+    assert learner.models_.index[0] == "loose linear"
+
+
+def test_the_goal_does_not_change_how_the_models_are_judged():
+    rare = TABLE["hormone"] > 15
+    told = [*rare.index[rare][:4], *rare.index[~rare][:150]]
+    plain, leaning = (learner_of(goal=g).fit(told, rare[told]) for g in ("accuracy", "balanced"))
+    pd.testing.assert_series_equal(plain.models_, leaning.models_)
+    assert leaning.predict().sum() > plain.predict().sum()
+
+
+def test_rows_that_differ_in_as_many_categories_are_exactly_as_far_apart():
+    table = pd.DataFrame(np.random.default_rng(0).choice(list("xob"), (300, 9), p=[0.5, 0.3, 0.2]))
+    encoded = described.Described(table).encoding.encoded.astype(float)
+    differences = pdist(table.map(ord), "hamming")
+    assert len(np.unique(pdist(encoded, "sqeuclidean"))) == len(np.unique(differences))
 
 
 def test_rows_keep_their_order_and_new_rows_are_predicted():
