@@ -14,6 +14,8 @@ from s2learn.io.features import ID_NAMES, Features, read_embeddings, read_featur
 from s2learn.io.files import naming
 from s2learn.io.tables import folded
 
+MOST_LISTED = 40  # columns of one kind
+
 
 def start(journal: Path, given: dict[str, Any], options: dict[str, Any]) -> TableActiveClassifier:
     path, label_column = given["features"], given["label_column"]
@@ -73,7 +75,8 @@ def _describe(learner: TableActiveClassifier, left_out: list[str], embeddings: P
     for column in learner.table_:
         by_kind[columns[column]].append(column)
     for kind, names in by_kind.items():
-        click.echo(f"Columns, {kind}: {', '.join(names[:8])}" + "…" * (len(names) > 8))
+        listed = ", ".join(names[:MOST_LISTED]) + "…" * (len(names) > MOST_LISTED)
+        click.echo(f"Columns, {kind}: {listed}")
     if embeddings:
         click.echo(f"Learning from {embeddings}")
     if left_out:

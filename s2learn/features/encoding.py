@@ -29,6 +29,7 @@ from s2learn.features.columns import (
 )
 from s2learn.features.rows import Rows
 
+PLAIN = "columns"
 MOST_COLUMNS, REDUCED_COLUMNS = 512, 256
 MOST_CATEGORIES = 48  # of one column; the rarer ones share a place
 MOST_TERMS = 60_000
@@ -184,7 +185,7 @@ class Encoding:
     encoded
         The sample's own numbers.
     blocks
-        The spans of columns that come from plain columns, from text, and from an embedding.
+        The spans that come from plain "columns", from "text" and from an "embedding", if any do.
     regularity
         The share of the variance that is in text, embeddings and measurements without heavy tails.
         Distances mean much among those, and less among the rest, where trees do better.
@@ -192,7 +193,7 @@ class Encoding:
 
     def __init__(self, sample: Rows, kinds: dict[Hashable, str], cosine: bool = False) -> None:
         groups = _groups(sample, kinds, cosine)
-        self._parts = [part for group in groups for part in group]
+        self._parts = [part for group in groups.values() for part in group]
         pieces = [np.asarray(part(sample), dtype=float) for part in self._parts]
         variances = np.array([piece.var(axis=0).sum() for piece in pieces]) + 1e-300
         plain = np.array([isinstance(part, Numbers | Categories) for part in self._parts])
@@ -205,8 +206,9 @@ class Encoding:
         ]
         self.regularity = float(shares @ [part.regularity for part in self._parts])
 
-        ends = np.cumsum([piece.shape[1] for piece in pieces])[np.cumsum([*map(len, groups)]) - 1]
-        self.blocks = list(map(slice, [0, *ends[:-1]], ends))
+        lasts = np.cumsum([*map(len, groups.values())]) - 1
+        ends = np.cumsum([piece.shape[1] for piece in pieces])[lasts]
+        self.blocks = dict(zip(groups, map(slice, [0, *ends[:-1]], ends), strict=True))
         self.encoded = self._joined(pieces)
 
     def _joined(self, pieces: list[Any]) -> Floats:
@@ -226,9 +228,9 @@ def _on_grid(values: Floats) -> Floats:
     return np.asarray(np.round(values * GRID) / GRID)
 
 
-def _groups(sample: Rows, kinds: dict[Hashable, str], cosine: bool) -> list[list[Part]]:
+def _groups(sample: Rows, kinds: dict[Hashable, str], cosine: bool) -> dict[str, list[Part]]:
     if not isinstance(sample, pd.DataFrame):
-        return [[Vectors(sample, None, cosine)]]
+        return {EMBEDDING: [Vectors(sample, None, cosine)]}
 
     def named(*wanted: str) -> list[Hashable]:
         return [name for name, kind in kinds.items() if kind in wanted]
@@ -237,4 +239,5 @@ def _groups(sample: Rows, kinds: dict[Hashable, str], cosine: bool) -> list[list
     plain += [Categories(sample, names)] if (names := named(CATEGORY)) else []
     text: list[Part] = [Text(sample, names)] if (names := named(TEXT)) else []
     vectors: list[Part] = [Vectors(sample, names, cosine)] if (names := named(EMBEDDING)) else []
-    return [group for group in (plain, text, vectors) if group]
+    groups = {PLAIN: plain, TEXT: text, EMBEDDING: vectors}
+    return {name: group for name, group in groups.items() if group}

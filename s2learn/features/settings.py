@@ -15,6 +15,7 @@ MOST_SETTINGS = 6
 MOST_OPTIONS = 12
 # Rows are even if, for four fifths of them, the distance to this neighbour is within this ratio.
 EVEN_NEIGHBOURS, EVEN_RATIO = 30, 2.0
+MOST_REPLICATES = 10  # of a candidate, on average
 LOG_RANGE = 30  # a column may be spread by factors if its ends are this many times apart
 
 
@@ -63,7 +64,9 @@ class Settings:
 
 def _are_even(points: Floats) -> bool:
     """Candidates are spread evenly over where they may be. Observed cases crowd and straggle."""
-    points = np.unique(points, axis=0)
+    count, points = len(points), np.unique(points, axis=0)
+    if count > MOST_REPLICATES * len(points):
+        return False
     neighbour = min(EVEN_NEIGHBOURS, len(points))
     gaps = KDTree(points).query(points[:: len(points) // 500 + 1], [neighbour])[0]
     return bool(np.quantile(gaps, 0.9) <= EVEN_RATIO * np.quantile(gaps, 0.1))

@@ -13,7 +13,8 @@ from s2learn.io.numbers import numbers
 
 Form: TypeAlias = Callable[[pd.Series], Floats]  # gives NaN for a text in any other form
 
-AMOUNT = re.compile(r"([-+−]?)[$€£¥₹]? ?([-+−]?[\d.,][\d.,' ]*?(?:e[-+]?\d+)?) ?([^\d\s]{0,4})")
+UNIT = r"[^\d\s]{0,12}|[^\d\s]{0,10}[m^]-?[23]"  # as in years, mmol/L and kg/m2
+AMOUNT = re.compile(rf"([-+−]?)[$€£¥₹]? ?([-+−]?[\d.,][\d.,' ]*?(?:e[-+]?\d+)?) ?({UNIT})")
 GROUPED = r"[-+−]?\d{{1,3}}([{0}' ]\d{{3}})+({1}\d*)?"
 DAYS = ["%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d"]
 DAYS += ["%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%y", "%d-%b-%Y"]
@@ -26,7 +27,7 @@ def amounts(texts: pd.Series, decimal: str, unit: str) -> Floats:
     grouped = re.compile(GROUPED.format(thousands, re.escape(decimal)))
 
     def bare(text: str) -> str:
-        if not (found := AMOUNT.fullmatch(text)) or found[3] not in ("", unit):
+        if not (found := AMOUNT.fullmatch(text)) or _singular(found[3]) not in ("", unit):
             return ""
         digits = found[1] + found[2]
         if grouped.fullmatch(digits):
@@ -34,6 +35,10 @@ def amounts(texts: pd.Series, decimal: str, unit: str) -> Floats:
         return "" if thousands in digits else digits
 
     return numbers(list(map(bare, texts)))
+
+
+def _singular(unit: str) -> str:
+    return re.sub(r"(?<=[a-z]{3})s$", "", unit)  # but ms is not m
 
 
 def dates(texts: pd.Series, day: str) -> Floats:
@@ -47,9 +52,10 @@ def dates(texts: pd.Series, day: str) -> Floats:
 
 def form_of(texts: pd.Series) -> tuple[Form, bool]:
     """The form that reads the most of these texts, and whether it is one of dates."""
-    tried = texts.drop_duplicates()[:TRIED]
+    tried = texts.drop_duplicates()
+    tried = tried[:: len(tried) // TRIED + 1]
     tried = tried[tried.str.len().between(1, 40) & tried.str.contains(r"\d")]
-    units = [found[3] for found in map(AMOUNT.fullmatch, tried) if found]
+    units = [_singular(found[3]) for found in map(AMOUNT.fullmatch, tried) if found and found[3]]
     unit = max(units, key=units.count, default="")
     forms: list[Form] = [partial(amounts, decimal=mark, unit=unit) for mark in ".,"]
     forms += [partial(dates, day=day) for day in ["ISO8601", *DAYS] if len(tried)]

@@ -76,6 +76,7 @@ def test_only_rows_that_are_spread_evenly_are_settings():
     points = Settings.of(described(even))(even)
     np.testing.assert_allclose(points[:, 0], (np.log10(even["rate"]) + 3) / 6, atol=0.01)
     assert Settings.of(described(RANDOM.normal(size=(2000, 2)))) is None
+    assert Settings.of(described(RANDOM.integers(3, size=(2000, 3)))) is None
 
 
 @pytest.mark.parametrize(
@@ -85,6 +86,9 @@ def test_only_rows_that_are_spread_evenly_are_settings():
         ["1.250,5 €", "-3 €", "980 €"],
         ["1 250,5 kg", "−3 kg", "980"],
         ["1.2505e3", "-3", "980"],
+        ["1250.5", "-3", "980 mmol/L"],
+        ["1250.5 kg/m2", "-3 kg/m2", "980 kg/m2"],
+        ["1250.5 years", "-3 year", "980 years"],
     ],
 )
 def test_amounts_as_people_write_them(texts):

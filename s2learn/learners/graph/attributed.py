@@ -15,6 +15,7 @@ from s2learn.learners.graph.features import GraphFeatures
 # Each model's usual share, for features that ignore the edges and for those that follow them.
 PRIORS = {"joint": (0.05, 0.6), "graph": (1.5, 0.05), "kernel": (0.03, 0.23), "linear": (0.1, 0.15)}
 FOREST_PRIOR = 0.2  # for features that are all categories or heavy-tailed
+GREED = 1.6
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Attributed(ABC):
     @abstractmethod
     def appeal(self) -> Floats:
         """How much each node of the pool is favoured as an ask."""
+
+    @property
+    def greed(self) -> float:
+        """A factor on the scores when asking. A blend's close calls are closer than a field's."""
+        return GREED
 
     @abstractmethod
     def sample(self, items: Ints) -> Sample: ...

@@ -11,6 +11,7 @@ from s2learn._labels import Column
 from s2learn._types import Array, Floats, Ints
 from s2learn.graphs.graph import Graph
 from s2learn.io.cells import is_blank
+from s2learn.io.tables import folded
 from s2learn.learners.classifier import ActiveClassifier
 from s2learn.learners.graph.blend import Blend
 from s2learn.learners.graph.method import GraphMethod
@@ -66,6 +67,8 @@ class NodeClassifier(ActiveClassifier, ABC):
         blank = (plain.isna() | (marks & (cells == ""))).to_numpy() & ~asked
         if not ((whole and afresh) or blank.sum() > len(blank) / 2):
             return items, labels
+        if blank.any() and not listed:
+            _question_spellings(plain[~blank])
         return items[~blank], plain[~blank].tolist()
 
     @property
@@ -123,3 +126,14 @@ def _question_minus_ones(labels: pd.Series) -> None:
             "most of the labels are -1. If that means no label yet, write None or NaN in its "
             "place; if it is a class, list it in classes"
         )
+
+
+def _question_spellings(labels: pd.Series) -> None:
+    firsts: dict[str, str] = {}
+    for label in labels.unique():
+        if isinstance(label, str) and firsts.setdefault(folded(label), label) != label:
+            raise ValueError(
+                f"the labels {firsts[folded(label)]!r} and {label!r} differ only in letter case or "
+                "spaces. If they are one class, pass labels.str.strip().str.lower(); if they are "
+                "two, list them in classes"
+            )

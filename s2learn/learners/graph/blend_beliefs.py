@@ -59,10 +59,10 @@ class BlendBeliefs(Beliefs):
             scores[rows] = self.committee.scores(self._subject.sample(items[rows]))
         return scores
 
-    def leanings(self, scores: Floats) -> Floats:
+    def leanings(self, scores: Floats, power: float = 1) -> Floats:
         """The chances by which the models were weighed. For a balanced goal, they lean too."""
         chances = softmax(self.committee.sharpness * scores, axis=1)
-        return balanced(chances, self._class_sizes, power=1) if self._balanced else chances
+        return balanced(chances, self._class_sizes, power) if self._balanced else chances
 
     @cached_property
     def _class_sizes(self) -> Floats:

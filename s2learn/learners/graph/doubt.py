@@ -11,7 +11,7 @@ from s2learn.learners.graph.features import places_in
 
 REFIT_GROWTH = 1.04  # of the answers; between refits, the field's variance keeps asks apart
 CHECKS, COVERED = 3, 8  # as for `Exploring`, once there are so many answers for each class
-GREED = 2.5  # × the scores, since a blend's close calls are closer than a field's
+LEANING = 0.75  # less than a balanced prediction's, so that asks meet a rare class more often
 
 
 class InDoubt(Exploring):
@@ -54,7 +54,9 @@ class InDoubt(Exploring):
         if classes > 1 and (had_no_boundary or count >= REFIT_GROWTH * self._fitted_at):
             beliefs = self._model.fitted(haste=True)
             scores = beliefs.of_pool
-            self._scores = GREED * (beliefs.leanings(scores) if self._model.balanced else scores)
+            if self._model.balanced:
+                scores = beliefs.leanings(scores, LEANING)
+            self._scores = self._subject.greed * scores
             self._fitted_at = count
             self._checks = CHECKS * (count > COVERED * classes)
 

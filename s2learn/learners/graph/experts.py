@@ -73,8 +73,9 @@ def experts_for(subject: Attributed, lesson: Lesson) -> dict[str, Expert]:
         "broad kernel": partial(curved, BROAD_FALL),
         "forest": partial(ForestExpert, lesson),
     }
-    for place, block in enumerate(subject.rows.encoding.blocks):
-        makers[f"block {place}"] = partial(curved, NARROW_FALL, block)
+    for name, block in subject.rows.encoding.blocks.items():
+        makers[f"kernel on {name}"] = partial(curved, NARROW_FALL, block)
+        makers[f"forest on {name}"] = partial(ForestExpert, lesson, block)
     return {name: make() for name, make in makers.items() if name in subject.priors}
 
 
@@ -148,8 +149,8 @@ class KernelExpert(Expert):
 
 
 class ForestExpert(Expert):
-    def __init__(self, lesson: Lesson) -> None:
-        columns = lesson.told.columns
+    def __init__(self, lesson: Lesson, block: slice = slice(None)) -> None:
+        self._block, columns = block, lesson.told.columns[:, block]
         self._forest = RandomForestClassifier(
             TREES_IN_HASTE if lesson.haste else TREES,
             max_features=int(np.clip(round(SPLIT_SHARE * columns.shape[1]), 1, MOST_SPLITS)),
@@ -164,7 +165,7 @@ class ForestExpert(Expert):
         self.held_out = self._forest.oob_decision_function_ @ self._places
 
     def scores(self, sample: Sample) -> Floats:
-        return np.asarray(self._forest.predict_proba(sample.columns) @ self._places)
+        return np.asarray(self._forest.predict_proba(sample.columns[:, self._block]) @ self._places)
 
 
 class BoxExpert(Expert):

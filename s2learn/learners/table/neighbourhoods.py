@@ -25,6 +25,7 @@ PRIORS = {
     "forest": (0.6, 0.15),
 }
 NEARNESS = 4  # the power of the distance by which the weight of a link falls
+GREED = 2.5
 BLOCK_PRIOR = 0.2  # for a model of the text alone, or of the other columns alone
 
 
@@ -51,7 +52,7 @@ class Neighbourhoods(Attributed):
 
     def _compared(self, columns: Floats) -> Floats:
         """Text alone, if there is any. One category beside it would cut the graph in pieces."""
-        return columns[:, self.rows.encoding.blocks[-1]]
+        return columns[:, [*self.rows.encoding.blocks.values()][-1]]
 
     @cached_property
     def plain(self) -> GraphFeatures:
@@ -71,8 +72,10 @@ class Neighbourhoods(Attributed):
     def priors(self) -> dict[str, float]:
         encoding = self.rows.encoding
         priors = between(PRIORS, encoding.regularity)
-        blocks = range(len(encoding.blocks) if len(encoding.blocks) > 1 else 0)
-        return priors | {f"block {place}": BLOCK_PRIOR for place in blocks}
+        if len(encoding.blocks) > 1:
+            priors |= {f"kernel on {name}": BLOCK_PRIOR for name in encoding.blocks}
+            priors |= {"forest on columns": 2 * BLOCK_PRIOR} if "columns" in encoding.blocks else {}
+        return priors
 
     @cached_property
     def _settings(self) -> Settings | None:
@@ -86,6 +89,11 @@ class Neighbourhoods(Attributed):
     def appeal(self) -> Floats:
         """Less than in a network, since a hub of such a graph may only be a row near the mean."""
         return np.sqrt(self.joint.pool.degrees)
+
+    @property
+    def greed(self) -> float:
+        """Higher among many columns, where covering the graph says less about the classes."""
+        return super().greed if self._settings else GREED
 
     def sample(self, items: Ints) -> Sample:
         nodes = places_in(self.members, items)

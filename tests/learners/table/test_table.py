@@ -309,3 +309,17 @@ def test_small_and_repetitive_tables_just_work(table):
 def test_bad_input(call, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         call()
+
+
+def test_two_spellings_in_a_column_of_labels_are_questioned():
+    so_far = ["ill", "Ill ", "well"] + [None] * (len(TABLE) - 3)
+    with pytest.raises(ValueError, match="'ill' and 'Ill ' differ only in letter case or spaces"):
+        learner_of().fit(None, so_far)
+    assert len(learner_of(classes=so_far[:3]).fit(None, so_far).classes_) == 3
+
+
+def test_remarks_that_say_nothing_cost_little():
+    words = np.random.default_rng(0).choice([f"w{n}" for n in range(400)], (len(TABLE), 6))
+    learner = learner_of(TABLE.assign(remark=list(map(" ".join, words)))).run(ILL.get, 80)
+    assert learner.score(y=ILL) > 0.985
+    assert learner.models_.index[0] == "forest on columns"
