@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import s2learn
-from s2learn import experiments, plot
+from s2learn import experiments, plot, web
 from s2learn.learners.classifier import ActiveClassifier
 from s2learn.learners.estimator import Estimator
 from s2learn.learners.graph.base import NodeClassifier
@@ -55,7 +55,7 @@ def entry(level, title, thing):
 
 def reference():
     parts = ["# Reference\n\nBuilt from the docstrings by `python docs/build_reference.py`.\n"]
-    for module in (s2learn, plot, experiments):
+    for module in (s2learn, plot, experiments, web):
         parts.append(f"## `{module.__name__}`\n")
         for thing, title in SHARED.items() if module is s2learn else ():
             parts += entry(3, title, thing)

@@ -60,7 +60,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    """`plot` and `experiments` load on first use, which spares everyone else Matplotlib."""
-    if name in ("plot", "experiments"):
+    """These load on first use, which spares everyone else Matplotlib and the server."""
+    if name in ("plot", "experiments", "web"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -59,14 +59,17 @@ class Campaign(Locked):
             self._earlier, self._asks_when_opened = EarlierCalls(self.state), self.state.ask_count
 
     def _read(self, journal: Journal) -> None:
-        events = journal.events(self.space.no_items())
+        self._replay(self._unread(journal, State(self.space.no_items())))
+
+    def _unread(self, journal: Journal, state: State) -> list[Event]:
+        events = journal.events(state)
         with journal.blaming_the_file():
             for event in events:
                 if isinstance(event, SettingsChanged):
                     self.method.follow(event.settings, journal)
                 elif isinstance(event, Asked | Answered) and not self.space.holds(event.items):
                     raise ValueError("it has a point or node that is not in its space")
-        self._replay(events)
+        return events
 
     def _replay(self, events: Sequence[Event]) -> None:
         state = State(self.space.no_items())
@@ -76,6 +79,25 @@ class Campaign(Locked):
         self.unfinished = list(state.pending)  # asks that no run is waiting for
         self._discard_fit()
 
+    def refresh(self) -> bool:
+        """Take in what others have written, and say whether there was any. The model goes on."""
+        journal, state = self.journal, self.state
+        if journal is None or not journal.changed_by_others():
+            return False
+        if not journal.resumable:
+            self._read(journal)
+            return True
+        try:
+            settings, events = dict(state.settings), self._unread(journal, state)
+            if self._chooser is not None or events[0] != SettingsChanged(settings):
+                self._discard_fit()
+            self._apply(events)
+        except BaseException:
+            self._recover()
+            raise
+        self.unfinished = list(state.pending)
+        return True
+
     def claim(self) -> None:
         """Become the journal's writer, and catch up with it. Do this before making events."""
         if self.journal is not None and self.journal.claim() and self.journal.changed_by_others():
@@ -83,24 +105,30 @@ class Campaign(Locked):
 
     def commit(self, *events: Event) -> None:
         """Store the events and then apply them: all of them or, if they cannot be stored, none."""
-        state = self.state
-        count, withdrawn, ended = state.told_count, len(state.withdrawn), []
         try:
             if self.journal is not None:
                 self.journal.append(events)
-            for event in events:
-                ended += state.apply(event)
-            if len(state.withdrawn) > withdrawn:
-                self._discard_fit()
-            elif ended or state.told_count > count:
-                self._update_fit(state.told_count - count, ended)
+            self._apply(events)
         except JournalError:
             raise
         except BaseException:
-            self._discard_fit()
-            if self.journal is not None:
-                self._read(self.journal)  # the file may be a step ahead
+            self._recover()
             raise
+
+    def _apply(self, events: Sequence[Event]) -> None:
+        state = self.state
+        count, withdrawn, ended = state.told_count, len(state.withdrawn), []
+        for event in events:
+            ended += state.apply(event)
+        if len(state.withdrawn) > withdrawn:
+            self._discard_fit()
+        elif ended or state.told_count > count:
+            self._update_fit(state.told_count - count, ended)
+
+    def _recover(self) -> None:
+        self._discard_fit()
+        if self.journal is not None:
+            self._read(self.journal)  # the file may be a step ahead
 
     def close(self) -> None:
         with self.lock:
@@ -206,7 +234,7 @@ class Campaign(Locked):
                 count, np.concatenate([state.items, state.pending_items]), random
             )
             codes = state.classes.order()[self.predict(items)].tolist() if len(items) else []
-            return self._ask_aside(items, [state.classes.labels[code] for code in codes]), items
+            return self.ask_aside(items, [state.classes.labels[code] for code in codes]), items
 
     def ask_at(self, count: int, at: Any) -> tuple[range, Array]:
         """The ids and items of up to `count` asks that hold some axes at given values."""
@@ -215,14 +243,18 @@ class Campaign(Locked):
             random = self._random(self.state.told_count, 2)
             chooser = self.method.chooser_at(at, self.state, random, lambda: self.model)
             items = chooser.ask(count, False) if count else self.space.no_items()
-            return self._ask_aside(items), items
+            return self.ask_aside(items), items
 
-    def _ask_aside(self, items: Array, predicted: Sequence[Label] = ()) -> range:
-        """Record asks that did not come from the campaign's chooser."""
+    def ask_aside(
+        self, items: Array, predicted: Sequence[Label | None] = (), *also: Event
+    ) -> range:
+        """Record asks that did not come from the chooser. Those with a prediction are an audit."""
         first, waiting = self.state.ask_count + 1, self.state.pending_items
         asks = range(first, first + len(items))
+        audits = {ask: label for ask, label in enumerate(predicted, first) if label is not None}
+        audited = [Audited(list(audits), list(audits.values()))] if audits else []
         if len(items):
-            self.commit(Asked(asks, items), *[Audited(asks, predicted)] * bool(predicted))
+            self.commit(Asked(asks, items), *audited, *also)
         if self._chooser is not None:
             # The next one will hold all that is pending, perhaps in a model that they share.
             self._chooser.release(waiting)

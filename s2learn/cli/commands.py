@@ -13,7 +13,6 @@ import pandas as pd
 
 import s2learn
 from s2learn import (
-    Axis,
     GraphActiveClassifier,
     JournalError,
     LatticeActiveClassifier,
@@ -24,10 +23,11 @@ from s2learn.cli import inputs, outputs, tables
 from s2learn.cli.program import Program
 from s2learn.cli.replies import RunawayClasses, reader_for
 from s2learn.graphs.read import FORMATS
+from s2learn.report import facts
+from s2learn.report.tables import as_table, everywhere, predictions, with_skips
 
 FILE = click.Path(path_type=Path)
 POSITIVE = click.IntRange(1)
-SUSPECT = 0.25  # the least chance of being wrong at which `status` shows an answer
 journal_argument = click.argument("journal", type=FILE)
 at_option = click.option(
     "--at", multiple=True, metavar="NAME=VALUE", help="Hold an axis at a value."
@@ -155,7 +155,7 @@ def new(journal: Path, **given: Any) -> None:
     else:
         learner = tables.start(journal, given, options)
     with learner:
-        click.echo(f"Started {journal}: {_domain(learner)}")
+        click.echo(f"Started {journal}: {facts.domain(learner)}")
 
 
 @main.command(short_help="Write a sheet of what to label next.")
@@ -212,7 +212,7 @@ def forget(journal: Path, file: Path | None, skipped: bool) -> None:
         history = learner.history_
         if file is None:
             # A place that was also given a label keeps it.
-            places = _item_columns(learner)
+            places = facts.item_columns(learner)
             unlabelled = (
                 history["label"].isna().groupby([history[name] for name in places], sort=False)
             )
@@ -240,7 +240,7 @@ def add(journal: Path, file: Path, id_column: str | None, embeddings: Path | Non
     """Add the rows in a file to the table, with any labels. Every answer and sheet stays valid."""
     with _of_a_table(s2learn.load(journal)) as learner:
         tables.add(learner, file, id_column, embeddings)
-        click.echo(f"{journal}: {_domain(learner)}")
+        click.echo(f"{journal}: {facts.domain(learner)}")
 
 
 @main.command(short_help="Widen or narrow the box.")
@@ -250,7 +250,7 @@ def bounds(journal: Path, axes: tuple[str, ...]) -> None:
     """Give some axes new bounds, steps or options. Every answer is kept."""
     with _load_box(journal, s2learn.load) as learner:
         learner.set_bounds(learner.axes_ | inputs.parse_axes(axes))
-        click.echo(f"{journal}: {_domain(learner)}")
+        click.echo(f"{journal}: {facts.domain(learner)}")
 
 
 @main.command(short_help="Show each class's share of the box.")
@@ -284,8 +284,10 @@ def status(journal: Path, history: Path | None) -> None:
     """Show the counts, estimated error, audit and suspect answers. The campaign may be running."""
     with s2learn.load(journal) as learner:
         labels = learner.history_["label"]
-        click.echo(f"{journal}: {_domain(learner)}; method {learner.method}; goal {learner.goal}")
-        click.echo(_progress(learner))
+        click.echo(
+            f"{journal}: {facts.domain(learner)}; method {learner.method}; goal {learner.goal}"
+        )
+        click.echo(facts.tally(learner))
         for label, number in labels.value_counts().items():
             click.echo(f"  {label}: {number:,}")
         if len(learner.classes_):
@@ -330,21 +332,11 @@ def predict(
                 raise ValueError(
                     f"{embeddings}: it has {len(X):,} rows, and {rows} has {len(new):,}"
                 )
-            table = pd.DataFrame({"node": new.index})
-        elif isinstance(learner, LatticeActiveClassifier):
-            table = X = (
-                inputs.as_table(learner.read_file(points), learner)
-                if points
-                else inputs.grid_points(grid, learner)
-            )
+            table = predictions(learner, X, pd.DataFrame({"node": new.index}))
+        elif points:
+            table = predictions(learner, as_table(learner.read_file(points), learner))
         else:
-            table = X = pd.DataFrame(
-                {"node": learner.read_file(points) if points else _nodes(learner)}
-            )
-        chances = learner.predict_proba(X).max(axis=1).round(4)
-        # Not "label", so that predictions cannot be told as answers by mistake.
-        results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
-        table = pd.concat([table, results, outputs.modelled_values(learner, X)], axis=1)
+            table = predictions(learner, everywhere(learner, grid))
     if output is None:
         outputs.show(table)
     else:
@@ -429,19 +421,40 @@ def run(
     the number, or NAME=NUMBER for each output. No shell is used.
     """
     with s2learn.load(journal) as learner, ThreadPoolExecutor(jobs) as pool:
-        oracle = Program(command, _item_columns(learner), reader_for(learner), timeout)
+        oracle = Program(command, facts.item_columns(learner), reader_for(learner), timeout)
         try:
             learner.run(oracle, executor=pool, batch_size=jobs, **options)
         except BaseException as error:
             if len(lost := getattr(error, "unrecorded", ())):
                 click.echo("These answers could not be recorded. Keep them, and tell them later:")
-                outputs.show(outputs.with_skips(lost, learner))
+                outputs.show(with_skips(lost, learner))
             if isinstance(error, RunawayClasses):
                 raise ValueError(error) from None
             if not isinstance(error, Exception):
-                click.echo(f"{journal} holds {_progress(learner)}; run it again to carry on")
+                click.echo(f"{journal} holds {facts.tally(learner)}; run it again to carry on")
             raise
-        click.echo(f"{journal} holds {_progress(learner)}")
+        click.echo(f"{journal} holds {facts.tally(learner)}")
+
+
+@main.command(short_help="Label and watch in a browser, or over HTTP.")
+@journal_argument
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option(
+    "--host", default="127.0.0.1", help="The address to listen on. [default: this machine only]"
+)
+@click.option(
+    "--images",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of images, named by the rows' ids or in one of their columns.",
+)
+@click.option(
+    "--token", envvar="S2LEARN_TOKEN", show_envvar=True, help="[default: a new random one]"
+)
+def serve(journal: Path, port: int, host: str, images: Path | None, token: str | None) -> None:
+    """Serve a page for labelling and watching the campaign, and calls to ask and tell."""
+    from s2learn import web
+
+    web.serve(journal, port=port, host=host, images=images, token=token)
 
 
 def _read_graph(given: dict[str, Any]) -> s2learn.Graph:
@@ -473,63 +486,17 @@ def _holds_anything(journal: Path) -> bool:
     return journal.stat().st_size > 0
 
 
-def _item_columns(learner: Learner) -> list[str]:
-    return list(learner.axes_) if isinstance(learner, LatticeActiveClassifier) else ["node"]
-
-
-def _nodes(learner: GraphActiveClassifier | TableActiveClassifier) -> Any:
-    if isinstance(learner, GraphActiveClassifier):
-        return learner.graph_.nodes
-    return learner.table_.index.to_flat_index()
-
-
-def _domain(learner: Learner) -> str:
-    if isinstance(learner, TableActiveClassifier):
-        return f"{len(learner.table_):,} rows"
-    if isinstance(learner, GraphActiveClassifier):
-        return f"{len(learner.graph_):,} nodes and {learner.graph_.adjacency.nnz // 2:,} edges"
-    axes = [f"{name} {Axis.of(axis).describe()}" for name, axis in learner.axes_.items()]
-    text = ("; " if any("," in axis for axis in axes) else ", ").join(axes)
-    params = learner.get_params()
-    if isinstance(params["threshold"], dict):
-        for name, ends in params["threshold"].items():
-            limits = zip(("at least", "at most"), ends, strict=True)
-            text += f"; {name} " + " and ".join(
-                f"{word} {end:g}" for word, end in limits if end is not None
-            )
-    else:
-        text += "".join(
-            f"; {n} {params[n]:g}" for n in ("threshold", "level") if params[n] is not None
-        )
-    if (allowed := params["allowed"]) is None:
-        return text
-    return f"{text}; where {allowed if isinstance(allowed, str) else 'a function allows'}"
-
-
-def _progress(learner: Learner) -> str:
-    labels = learner.history_["label"]
-    skipped, pending = labels.isna().sum(), len(learner.pending_)
-    return f"{len(labels):,} answers ({skipped:,} skipped), {pending:,} pending"
-
-
 def _show_doubts(learner: Learner) -> None:
-    if callable(learner.get_params().get("allowed")):
-        click.echo(
-            "Estimated error: unknown, since only Python has the function that limits the box"
-        )
-    elif isinstance(learner, LatticeActiveClassifier):
-        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the volume")
+    error = facts.estimated_error(learner)
+    click.echo(f"Estimated error: {facts.error_in_words(learner, error)}")
+    if error is not None and isinstance(learner, LatticeActiveClassifier):
         click.echo(f"Largest gap: {learner.largest_gap():.2g} of an axis")
-    else:
-        things = "nodes" if isinstance(learner, GraphActiveClassifier) else "rows"
-        click.echo(f"Estimated error: {100 * learner.estimate_error():.2g}% of the {things}")
     if (audit := learner.audit_).answers:
         click.echo(f"Audit: {audit}")
-    suspects = learner.suspects()
-    suspects = suspects[suspects["chance"] >= SUSPECT]
+    suspects = facts.suspects(learner)
     click.echo("Suspects, the answers likeliest to be wrong:" + " none" * suspects.empty)
     if len(suspects):
-        shown = suspects[[*_item_columns(learner), "label", "prediction", "chance"]]
+        shown = suspects[[*facts.item_columns(learner), "label", "prediction", "chance"]]
         click.echo(shown.to_string(index=False, formatters={"chance": "{:.0%}".format}))
 
 

@@ -3,15 +3,10 @@
 import re
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from s2learn import Axis, Choice, Integer, LatticeActiveClassifier, Share
+from s2learn import Axis, Choice, LatticeActiveClassifier
 from s2learn._labels import Label
 from s2learn.io.cells import listed_classes, option_in
 from s2learn.io.numbers import is_number, number
-
-MAX_GRID = 1_000_000
 
 
 def parse_axes(texts: tuple[str, ...]) -> dict[str, Axis]:
@@ -86,31 +81,3 @@ def with_options_as_typed(message: str) -> str:
     message = message.replace("with source and target", "with --source and --target")
     message = message.replace("weight=2 or weight=None", "--weight 2 or --unweighted")
     return message.replace("header=True", "--header").replace("header=False", "--no-header")
-
-
-def grid_points(count: int, learner: LatticeActiveClassifier) -> Any:
-    """The allowed points of a grid. Its widest share makes up the total."""
-    axes = {name: Axis.of(axis) for name, axis in learner.axes_.items()}
-    shares = {name: axis for name, axis in axes.items() if isinstance(axis, Share)}
-    balance = sorted(shares, key=lambda name: shares[name].high - shares[name].low)[-1:]
-    ticks = {
-        n: axis.ticks(min(count, MAX_GRID + 1)) for n, axis in axes.items() if n not in balance
-    }
-    if np.prod([len(values) for values in ticks.values()], dtype=float) > MAX_GRID:
-        raise ValueError(
-            f"that grid has over {MAX_GRID:,} points; give a smaller --grid, or --points"
-        )
-    table = pd.MultiIndex.from_product(ticks.values(), names=list(ticks)).to_frame(index=False)
-    for name in balance:
-        table[name] = (shares[name].total - table.filter(shares).sum(axis=1)).round(12) + 0.0
-    table = pd.DataFrame({name: axis.typed(table[name].to_numpy()) for name, axis in axes.items()})
-    return table[learner.allows(table)].reset_index(drop=True)
-
-
-def as_table(points: Any, learner: LatticeActiveClassifier) -> Any:
-    if isinstance(points, pd.DataFrame):
-        return points
-    table = pd.DataFrame(points, columns=list(learner.axes_))
-    return table.astype(
-        {name: int for name, axis in learner.axes_.items() if type(axis) is Integer}
-    )

@@ -8,11 +8,10 @@ import click
 import pandas as pd
 
 from s2learn import Learner
-from s2learn._readings import Threshold
-from s2learn.io.cells import SKIP
 from s2learn.io.files import naming
 from s2learn.io.tables import Table, read_table, to_bytes
 from s2learn.io.text import to_csv, unescaped
+from s2learn.report.tables import with_skips
 
 
 def check_not_journal(output: Path, journal: Path) -> None:
@@ -22,28 +21,6 @@ def check_not_journal(output: Path, journal: Path) -> None:
 
 def show(table: Any) -> None:
     click.echo(to_csv(table).decode("utf-8-sig"), nl=False)
-
-
-def with_skips(answers: Any, learner: Any) -> Any:
-    """With `skip` for each label or value that is missing, so that the table can be told."""
-    threshold = learner.get_params().get("threshold")
-    outputs = () if threshold is None else Threshold(threshold).columns
-    columns = answers.filter([*outputs, "label"]).astype(object)
-    return answers.assign(**columns.where(columns.notna(), SKIP))
-
-
-def modelled_values(learner: Any, X: Any) -> pd.DataFrame:
-    """Further columns for predictions, under names that cannot be told as answers."""
-    params = learner.get_params()
-    if params.get("level") is not None:
-        return pd.DataFrame({"chance of yes": learner.predict_value(X).round(4)})
-    if params.get("threshold") is None:
-        return pd.DataFrame()
-    if not isinstance(values := learner.predict_value(X), pd.DataFrame):
-        return pd.DataFrame({"predicted value": values})
-    failing = learner.predict_limits(X) < 0.5
-    fails = [", ".join(failing.columns[row]) for row in failing.to_numpy()]
-    return values.add_prefix("predicted ").assign(fails=fails)
 
 
 def write_predictions(table: Any, output: Path) -> None:

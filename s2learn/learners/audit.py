@@ -19,10 +19,13 @@ class Audit:
         How many of those asks have been given a class.
     wrong
         How many of those differ from what was predicted when they were asked.
+    pending
+        The ids of the audit's asks that still await an answer.
     """
 
     answers: int
     wrong: int
+    pending: tuple[int, ...] = ()
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -45,4 +48,4 @@ def audit_of(state: State) -> Audit:
         )
         if ask in state.predicted and label is not None and answer not in state.withdrawn
     ]
-    return Audit(len(wrong), sum(wrong))
+    return Audit(len(wrong), sum(wrong), tuple(filter(state.predicted.__contains__, state.pending)))

@@ -10,21 +10,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from s2learn._checks import draw_seed, number_in, one_of, whole_number
+from s2learn._checks import draw_seed, listed, number_in, one_of, whole_number
 from s2learn._labels import NO_ANSWER, Column, checked_classes
 from s2learn._readings import Threshold
 from s2learn._types import Array, FilePath, Floats, Ints, Seed
+from s2learn.campaign import amending
 from s2learn.campaign.campaign import Campaign
 from s2learn.campaign.journal.file import Journal
 from s2learn.campaign.journal.opening import Stored, open_for_writing
 from s2learn.campaign.parts import Method, Space
 from s2learn.campaign.run.calls import Oracle
-from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions
+from s2learn.campaign.run.loop import MAX_BATCH, Run, RunOptions, Watcher
 from s2learn.campaign.run.parallel import ParallelRun
 from s2learn.io.files import naming
 from s2learn.io.tables import read_with_header, to_bytes
 from s2learn.learners.answer_cells import choices_for
 from s2learn.learners.audit import Audit, audit_of
+from s2learn.learners.corrections import corrections_in
 from s2learn.learners.estimator import Estimator
 from s2learn.learners.notes import with_notes
 from s2learn.learners.sheets import FilledSheet, ItemColumns, Receipt, blank_sheet
@@ -128,6 +130,12 @@ class ActiveClassifier(Estimator):
             f"{len(state.pending):,} pending, {len(self.classes_)} classes>"
         )
 
+    def _repr_html_(self) -> str | None:
+        from s2learn.report.notebook import summary_html
+
+        with self._campaign.lock:
+            return summary_html(self)
+
     def ask(self, n: int = 1, *, audit: bool = False, at: Any = None) -> Any:
         """Return up to `n` points or nodes to label, and mark them as pending.
 
@@ -169,6 +177,28 @@ class ActiveClassifier(Estimator):
         self._campaign.forget(self._space.items(X))
         return self
 
+    def undo(self, ids: Any) -> pd.DataFrame:
+        """Withdraw the answers to the asks with these ids, and ask the same again under new ids.
+
+        It returns those asks as `ask_table` does. An id that has no answer is passed over.
+        """
+        campaign, asks = self._campaign, {whole_number(ask, "an id", 1) for ask in listed(ids)}
+        with campaign.lock:
+            campaign.claim()
+            return blank_sheet(campaign, self._columns, amending.undo(campaign, asks))
+
+    def correct(self, rows: pd.DataFrame) -> Self:
+        """Change single answers. Pass their rows of `history_` or `suspects`, with other labels.
+
+        With a `threshold`, change the values. Other answers at the same places stay as they are.
+        A corrected answer keeps its notes, and moves to the end of `history_`.
+        """
+        campaign = self._campaign
+        with campaign.lock:
+            campaign.claim()
+            amending.correct(campaign, *corrections_in(rows, campaign, self._columns))
+        return self
+
     def release(self, X: Any = None) -> Self:
         """Make pending points or nodes askable again: those in `X`, or all of them."""
         self._campaign.release(None if X is None else self._space.items(X))
@@ -183,6 +213,7 @@ class ActiveClassifier(Estimator):
         vectorized: bool = False,
         executor: Executor | None = None,
         progress: bool | None = None,
+        live: bool = False,
         tolerance: float | None = None,
         timeout: float | None = None,
         on_error: str = "raise",
@@ -208,6 +239,8 @@ class ActiveClassifier(Estimator):
             in flight, and a new point is asked as each answer returns.
         progress
             Show a progress bar. By default one shows on long runs in a terminal or notebook.
+        live
+            In a notebook, show the learner's summary and picture, and redraw them as it goes.
         tolerance
             Stop early, once the share that is wrong is very likely below this. That takes a low
             `estimate_error()`, and enough answers to have met any region that would break it.
@@ -235,6 +268,7 @@ class ActiveClassifier(Estimator):
                 done=done,
                 timeout=math.inf if timeout is None else number_in(timeout, "timeout", "[0, inf]"),
                 progress=progress,
+                watcher=self._live_summary() if live else None,
             )
             campaign = self._campaign
             run = (
@@ -250,6 +284,11 @@ class ActiveClassifier(Estimator):
                 error.add_note(f"Not recorded, and kept in this error's `unrecorded`:\n{lost}")
             raise
         return self
+
+    def _live_summary(self) -> Watcher:
+        from s2learn.report.notebook import LiveSummary
+
+        return LiveSummary(self)
 
     def ask_table(self, n: int | None = 1, *, audit: bool = False, at: Any = None) -> pd.DataFrame:
         """Ask `n` more, as a table of `id`, the coordinates or `node`, and an empty `label`.
@@ -433,6 +472,24 @@ class ActiveClassifier(Estimator):
         """
         with self._campaign.lock:
             return blank_sheet(self._campaign, self._columns, self._campaign.pending.repeats())
+
+    def refresh(self) -> bool:
+        """Take in what another process has added to the journal, and say whether it had."""
+        with self._campaign.lock:
+            return self._campaign.refresh()
+
+    @property
+    def read_only_(self) -> bool:
+        """Whether another learner is writing the journal, so that this one can only follow it."""
+        with self._campaign.lock:
+            journal = self._campaign.journal
+            return journal is not None and journal.has_another_writer()
+
+    def hand_over(self) -> None:
+        """Let another process write the journal. The next `ask` or `tell` takes it back."""
+        with self._campaign.lock:
+            if self._campaign.journal is not None:
+                self._campaign.journal.hand_over()
 
     def close(self) -> None:
         """Close the journal, if there is one. The learner can still predict."""

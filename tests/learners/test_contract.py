@@ -297,3 +297,51 @@ def test_a_warm_start_from_the_same_seed_is_not_asked_again(case, ask_first):
         learner.release(learner.ask())
     history = learner.tell(earlier, earlier["label"]).run(case.oracle, 60).history_
     assert not history.duplicated().any()
+
+
+def test_undo_asks_one_answer_again_and_keeps_an_audit_an_audit(case):
+    learner = case.make().run(case.oracle, 20)
+    sheet = learner.ask_table(2, audit=True).assign(label="in")
+    learner.tell_table(sheet)
+    again = learner.undo(sheet["id"][:1])
+    assert (len(learner.history_), len(learner.withdrawn_)) == (21, 1)
+    assert again.iloc[0, 1:-1].tolist() == sheet.iloc[0, 1:-1].tolist()
+    assert (learner.audit_.answers, learner.audit_.pending) == (1, tuple(again["id"]))
+    assert learner.undo(sheet["id"][:1]).empty
+    assert learner.tell_table(again.assign(label="out")).added == 1
+    assert (learner.audit_.answers, len(learner.pending_)) == (2, 0)
+
+
+def test_correct_changes_one_answer_and_refuses_a_stale_row(case):
+    learner = case.make(noise=0.1).run(case.oracle, 10).tell(case.probes[:1] * 2, ["out", "out"])
+    learner.tell_table(learner.ask_table().assign(label="in", who="me"))
+    before, stale = learner.history_, learner.history_[2:4].assign(label="in")
+    learner.correct(before.loc[[10, 12]].assign(label=["IN", "out"]))
+    assert learner.history_["label"][10:].tolist() == ["out", "in", "out"]
+    assert learner.history_["who"].iloc[-1] == "me"
+    with pytest.raises(ValueError, match="no longer that row"):
+        learner.correct(stale.set_axis([2, 30]))
+    assert len(learner.withdrawn_) == 2
+
+
+def test_a_reader_that_refreshes_keeps_up_with_the_writer(case, tmp_path):
+    writer = case.make(journal=tmp_path / "c.db").run(case.oracle, 10)
+    reader = load(tmp_path / "c.db")
+    for change in (
+        lambda: writer.run(case.oracle, 40),
+        lambda: writer.ask(3, audit=True),
+        lambda: writer.tell_table(writer.ask_table(None)[:2].assign(label="skip", who="me")),
+        lambda: writer.undo([3]),
+        lambda: writer.release().run(case.oracle, 70),
+    ):
+        reader.predict(case.probes)
+        assert not reader.refresh()
+        change()
+        assert reader.refresh()
+        pd.testing.assert_frame_equal(reader.history_, writer.history_)
+        pd.testing.assert_frame_equal(reader.ask_table(None), writer.ask_table(None))
+    assert reader.predict(case.probes).tolist() == ["in", "out", "out"]
+    assert (reader.read_only_, writer.read_only_) == (True, False)
+    writer.hand_over()
+    reader.run(case.oracle, 75).hand_over()
+    assert len(writer.run(case.oracle, 80).history_) == 80

@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from s2learn._types import Array
 from s2learn.campaign.events import Event
 from s2learn.campaign.journal import format1
 from s2learn.campaign.journal.lock import WriterLock
 from s2learn.campaign.journal.records import Record, from_json, to_events, to_record
+from s2learn.campaign.state import State
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"S2LJ")
@@ -40,6 +40,7 @@ class Journal:
         self._lock: WriterLock | None = None
         self._closed: str | None = None
         self._version_read: int | None = None
+        self._last_row = 0  # of the events that have been read or written
         if not (create or path.exists()):
             raise FileNotFoundError(f"{path}: there is no such journal")
         with self._explaining():
@@ -126,22 +127,53 @@ class Journal:
             changes = from_json(text for (text,) in rows)
             return {name: value for change in changes for name, value in change.items()}
 
-    def events(self, no_items: Array) -> list[Event]:
-        """Events that add up to the campaign as it now stands."""
+    @property
+    def resumable(self) -> bool:
+        """Whether it has been read as a log, so that `events` can go on from there."""
+        return self._last_row > 0
+
+    def events(self, state: State) -> list[Event]:
+        """What takes this state, which is blank or as last read, to where the file now stands."""
+        records: Iterable[Record] = ()
         with self.reading() as db:
-            records: Iterable[Record]
+            version, rows = self._pragma("data_version"), []
+            start = self._last_row if state.settings else 0
             if self._pragma("user_version") == 1:
                 records = format1.records(db)
             else:
-                rows = db.execute("SELECT kind, data FROM events ORDER BY id").fetchall()
-                data = from_json(text for _, text in rows)
-                records = zip((kind for kind, _ in rows), data, strict=True)
-            events = to_events(records, no_items)
-            self._version_read = self._pragma("data_version")
-            return events
+                query = "SELECT id, kind, data FROM events WHERE id > ? ORDER BY id"
+                rows = db.execute(query, [start]).fetchall()
+        with self.blaming_the_file():  # outside the transaction, for which a writer has to wait
+            if rows:
+                ids, kinds, texts = zip(*rows, strict=True)
+                records, start = zip(kinds, from_json(texts), strict=True), ids[-1]
+            events = to_events(records, state)
+        self._version_read, self._last_row = version, start
+        return events
 
     def changed_by_others(self) -> bool:
-        return self._version_read not in (None, self._pragma("data_version"))
+        self._check_open()
+        with self._explaining():
+            return self._version_read not in (None, self._pragma("data_version"))
+
+    @property
+    def _lock_path(self) -> Path:
+        return self._place.with_name(self._place.name + "-lock")
+
+    def has_another_writer(self) -> bool:
+        if self._lock is not None or not self._lock_path.exists():
+            return False
+        try:
+            WriterLock(self._lock_path).release()  # as a crash leaves it
+        except OSError:
+            return True
+        return False
+
+    def hand_over(self) -> None:
+        if self._lock is not None:
+            self._lock.release()
+            self._lock = None
+            del _writers[self._place]
 
     def claim(self) -> bool:
         """Become the writer, and say whether that is news."""
@@ -151,7 +183,7 @@ class Journal:
         if earlier := _writers.get(self._place):
             earlier.close("the journal was opened again, and the newer learner took it over")
         try:
-            self._lock = WriterLock(self._place.with_name(self._place.name + "-lock"))
+            self._lock = WriterLock(self._lock_path)
         except BlockingIOError:
             raise JournalError(f"{self.path}: another process is writing to this journal") from None
         except OSError as error:
@@ -187,6 +219,8 @@ class Journal:
                     db.execute(f"DROP TABLE {table}")
                 self._begin_log(records)
             self._insert(map(to_record, events))
+            [last_row] = db.execute("SELECT max(id) FROM events").fetchone()
+        self._last_row = last_row
 
     def _begin_log(self, records: Iterable[Record]) -> None:
         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -198,9 +232,7 @@ class Journal:
         self._db.executemany("INSERT INTO events (kind, data) VALUES (?, ?)", rows)
 
     def close(self, reason: str = "the journal is closed") -> None:
-        if self._lock is not None and not self._closed:
-            self._lock.release()
-            del _writers[self._place]
+        self.hand_over()
         self._closed = self._closed or reason
         self._db.close()
 

@@ -15,6 +15,7 @@ from s2learn._readings import classes_for
 from s2learn._types import Array
 from s2learn.campaign import events
 from s2learn.campaign.events import Event
+from s2learn.campaign.state import State
 
 Record: TypeAlias = tuple[str, dict[str, Any]]  # an event's kind, and its fields
 
@@ -52,8 +53,8 @@ def _as_json(label: Any) -> Any:
     )  # JSON has no inf
 
 
-def to_events(records: Iterable[Record], no_items: Array) -> list[Event]:
-    """One event of each kind, which together have the effect of all the records.
+def to_events(records: Iterable[Record], state: State) -> list[Event]:
+    """One event of each kind, which together have the effect of all the records on this state.
 
     No event undoes an earlier one of another kind, so only the order within a kind matters. A few
     long events replay far faster than many short ones.
@@ -63,13 +64,14 @@ def to_events(records: Iterable[Record], no_items: Array) -> list[Event]:
         by_kind[kind].append(data)
     if unknown := by_kind.keys() - KINDS.keys():
         raise ValueError(f"it has an event of the unknown kind {min(unknown)!r}")
-    settings = {name: value for data in by_kind.pop("settings") for name, value in data.items()}
+    changes = by_kind.pop("settings", ())
+    settings = state.settings | {name: value for data in changes for name, value in data.items()}
     joined = [
-        _joined(KINDS[kind], by_kind[kind], no_items, classes_for(settings))
+        _joined(KINDS[kind], by_kind[kind], state.told_items[:0], classes_for(settings))
         for kind in KINDS
         if kind in by_kind
     ]
-    _check_ids(joined)
+    _check_ids(joined, state)
     return [events.SettingsChanged(settings), *joined]
 
 
@@ -88,15 +90,15 @@ def _joined(event_type: Any, parts: list[dict[str, Any]], no_items: Array, class
     return event_type(**columns)
 
 
-def _check_ids(joined: list[Any]) -> None:
-    counts = {"asks": 0, "answers": 0}
+def _check_ids(joined: list[Any], state: State) -> None:
+    counts = {"asks": state.ask_count, "answers": state.told_count}
     for event in joined:
         if isinstance(event, events.Asked):
-            counts["asks"] = len(event.ids)
-            if event.ids != list(range(1, len(event.ids) + 1)):
+            counts["asks"] += len(event.ids)
+            if event.ids != list(range(state.ask_count + 1, counts["asks"] + 1)):
                 raise ValueError("its asks are not numbered in order")
         if isinstance(event, events.Answered):
-            counts["answers"] = len(event.items)
+            counts["answers"] += len(event.items)
         for name, least in (("asks", events.UNASKED), ("answers", 1)):
             ids = getattr(event, name, None)
             if ids and not least <= min(ids) <= max(ids) <= counts[name]:

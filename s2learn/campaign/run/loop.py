@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from tqdm import tqdm
 
@@ -15,6 +15,13 @@ from s2learn.campaign.run.recorder import Recorder
 from s2learn.campaign.run.signals import StopRequest
 
 MAX_BATCH = 1_000_000
+
+
+class Watcher(Protocol):
+    def update(self) -> None:
+        """Hear that there may be new answers."""
+
+    def finish(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class RunOptions:
     done: Callable[[], bool] | None
     timeout: float
     progress: bool | None
+    watcher: Watcher | None
 
 
 class Run:
@@ -58,6 +66,8 @@ class Run:
             finally:
                 campaign.give_back(self._taken)
                 campaign.set_budget(None)
+        if self._options.watcher is not None:
+            self._options.watcher.finish()
 
     def _loop(self) -> None:
         options, space = self._options, self._campaign.space
@@ -84,6 +94,8 @@ class Run:
         """How many more answers are wanted."""
         if self._finished or self._stopping():
             return 0
+        if self._options.watcher is not None:
+            self._options.watcher.update()
         answers = len(self._campaign.state)
         if self._options.done is not None and answers >= self._next_review:
             self._next_review = answers + 5 + answers // 20
