@@ -448,7 +448,10 @@ def run(
     help="A folder of images, named by the rows' ids or in one of their columns.",
 )
 @click.option(
-    "--token", envvar="S2LEARN_TOKEN", show_envvar=True, help="[default: a new random one]"
+    "--token",
+    envvar="S2LEARN_TOKEN",
+    show_envvar=True,
+    help="12 or more letters or digits. [default: a new random one]",
 )
 def serve(journal: Path, port: int, host: str, images: Path | None, token: str | None) -> None:
     """Serve a page for labelling and watching the campaign, and calls to ask and tell."""

@@ -303,20 +303,21 @@ class ActiveClassifier(Estimator):
                 return blank_sheet(campaign, self._columns, campaign.state.pending)
             return blank_sheet(campaign, self._columns, self._ask(n, audit, at)[0])
 
-    def tell_table(self, table: Any) -> Receipt:
+    def tell_table(self, table: Any, *, afresh: bool = False) -> Receipt:
         """Take the answers in a DataFrame: all of them or, if a row is at fault, none.
 
         The table is one from `ask_table`, partly filled or with rows of your own. A blank label
         stays pending, and `skip` means no answer. Telling a table again changes nothing, and an id
         told with another label is corrected. A row whose coordinates were changed keeps them.
-        Further columns are kept as notes.
+        Further columns are kept as notes. With `afresh`, rows without an id are new measurements
+        even if they repeat an earlier table.
         """
         frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
         if frame.index.name in ("id", "node") and frame.index.name not in frame:
             frame = frame.reset_index()
         with self._campaign.lock:
             self._campaign.claim()
-            return FilledSheet(self._campaign, self._columns, frame).tell()
+            return FilledSheet(self._campaign, self._columns, frame).tell(afresh)
 
     def ask_file(
         self, path: FilePath, n: int | None = 1, *, audit: bool = False, at: Any = None

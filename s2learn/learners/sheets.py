@@ -215,11 +215,12 @@ class FilledSheet:
                         "copy of the sheet; to go back, forget that answer first",
                     )
 
-    def tell(self) -> Receipt:
+    def tell(self, afresh: bool) -> Receipt:
         campaign, state, receipt = self._campaign, self._state, self._receipt
         first_rows = self._first_row_of_each_id()
         known, replaced = self._compare_ids(first_rows)
-        known |= self._find_repeats([*known.values(), *replaced.values()])
+        if not afresh:
+            known |= self._find_repeats([*known.values(), *replaced.values()])
         own = [row for row in self._own.tolist() if row not in known]
         self._find_pending(own)
         fresh = sorted([*own, *(row for row in first_rows.values() if row not in known)])

@@ -22,6 +22,7 @@ from s2learn.plot.names import name_clusters
 OnNodes: TypeAlias = GraphActiveClassifier | TableActiveClassifier
 
 MAX_DRAWN_EDGES = 2500  # more would hide the nodes
+MAX_LEGEND_TEXT = 200  # characters; more would squeeze the picture out
 DOUBT = LinearSegmentedColormap.from_list("doubt", ["0.86", "#E69F00", "#D55E00", "#400000"])
 
 _layouts: WeakKeyDictionary[OnNodes, tuple[int, Floats]] = WeakKeyDictionary()
@@ -51,9 +52,11 @@ def graph(
     style.draw_answers(ax, places[asked], history["label"], classes)
     if _shows_edges(network) or learner.method == "s2":
         draw_cut(ax, learner, places)
-    if not _shows_edges(network):
-        name_clusters(ax, places, predicted, list(map(str, classes)))
-    if legend and len(classes) <= style.MAX_LISTED_CLUSTERS:
+    names = list(map(str, classes))
+    crowded = len(names) > style.MAX_LISTED_CLUSTERS or len("".join(names)) > MAX_LEGEND_TEXT
+    if crowded or not _shows_edges(network):
+        name_clusters(ax, places, predicted, names)
+    if legend and not crowded:
         style.legend_below(ax)
     return ax
 

@@ -84,7 +84,10 @@ class Desk:
         missing = [name for name in self._items if name not in table] if "id" in table else []
         missing += [] if len(table) else self._answers
         self._begin_work()
-        receipt = self._learner.tell_table(table.assign(**dict.fromkeys(missing)))
+        # Where answers vary, one that is sent twice without an id is most likely a second trial.
+        varies = self._learner.noise or self._learner.get_params().get("level")
+        table = table.assign(**dict.fromkeys(missing))
+        receipt = self._learner.tell_table(table, afresh=bool(varies))
         self._version += 1
         if self._with_programs:
             self._with_programs &= set(self._learner.ask_table(None)["id"].tolist())
@@ -188,7 +191,8 @@ class Desk:
         learner, params = self._learner, self._learner.get_params()
         labels, is_box = learner.history_["label"], isinstance(learner, LatticeActiveClassifier)
         trials, numbers = params.get("level") is not None, params.get("threshold") is not None
-        listed = [True, False] if trials else list(params["classes"] or [])
+        labels = labels.map({True: "yes", False: "no"}) if trials else labels
+        listed = ["yes", "no"] if trials else list(params["classes"] or [])
         # In the order first seen, so that a new class does not change the others' keys.
         counts = dict.fromkeys(listed, 0) | labels.value_counts(sort=False).to_dict()
         blended = learner.method == "auto" and bool(getattr(learner, "columns_", None))

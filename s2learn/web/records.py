@@ -44,6 +44,8 @@ def table_of(body: Any) -> pd.DataFrame:
 def _cell(name: str, value: Any) -> Any:
     if name == "node":
         return node_of(value)
+    if isinstance(value, float) and math.isnan(value):  # which is no answer, and not a blank
+        return "NaN"
     if value == []:  # MATLAB's null
         return None
     if isinstance(value, list | dict):

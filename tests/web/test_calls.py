@@ -75,6 +75,13 @@ def test_the_calls_in_the_guide_reply_with_the_fields_that_it_shows():
             assert re.findall(r'"(\w+)":', reply) == re.findall(r'"(\w+)":', shown)
 
 
+def test_equal_trials_without_an_id_all_count():
+    LatticeActiveClassifier(1, level=0.75, journal="c.db").close()
+    with serving("c.db") as server:
+        for outcome in ("yes", "yes", "no", "yes"):
+            assert server.call("/api/tell", {"x0": 0.1, "label": outcome})["added"] == 1
+
+
 def test_numbers_are_told_against_a_threshold():
     LatticeActiveClassifier(2, threshold=1, journal="c.db", random_state=0).close()
     with serving("c.db") as server:

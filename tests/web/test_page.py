@@ -98,7 +98,7 @@ def test_thirty_texts_by_key_with_an_undo_and_a_reload(visit):
             if topics[node] in topics[told[:-1]].tolist():
                 page.keyboard.press(topics[node][0])
             else:
-                page.keyboard.type(f"{'/' * (len(told) > 1)}{topics[node]}\n")
+                page.keyboard.type(f"/{topics[node]}\n")
                 saved(page, len(told))
         saved(page, 30)
         expect(page.locator("#suggestion")).to_contain_text(f"Suggested: {topics[card_on(page)]}")
@@ -245,3 +245,26 @@ def test_two_people_label_a_graph_through_a_restart(visit):
         wait_until(lambda: len(s2learn.load("c.db").history_) == 13)
         expect(bob.locator("#trouble")).to_be_hidden()
     assert s2learn.load("c.db").history_.iloc[-1].tolist() == [kept, "Officer"]
+
+
+def test_typing_means_the_same_however_fast_and_whatever_others_add(visit):
+    with TableActiveClassifier(tickets()[0], journal="c.db") as learner:
+        learner.tell([f"T{n}" for n in range(20)], ["card", "cash", *(f"k{n}" for n in range(18))])
+    with serving("c.db") as server:
+        page = visit(server)
+        card_on(page)
+        page.keyboard.type("/card\n/cash")
+        card_on(page)
+        page.keyboard.press("Enter")
+        saved(page, 22)
+        expect(page.locator("#suggestion")).to_contain_text("Suggested")
+        page.keyboard.type("z\n")
+        expect(page.locator("#refusal")).to_have_text("No class has the key z.")
+        server.call("/api/tell", [{"id": server.call("/api/ask", {})[0]["id"], "label": "new"}])
+        saved(page, 23)
+        page.keyboard.press("a")
+        card_on(page)
+        page.keyboard.type("/card\n")
+        saved(page, 25)
+    labels = s2learn.load("c.db").history_["label"][20:]
+    assert labels.tolist() == ["card", "cash", "new", "cash", "card"]

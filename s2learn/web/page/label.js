@@ -46,6 +46,8 @@ class Labelling {
   #offered = [];
   #cursor = 0;
   #drawn = "";
+  #byTyping = true; // it changes only with the card, whatever classes others add
+  #mistyped = false;
 
   constructor(hand) {
     this.hand = hand;
@@ -67,17 +69,17 @@ class Labelling {
     return this.hand.campaign.classes.map(([name]) => name);
   }
 
-  get #byTyping() {
-    return this.#names.length > MOST_KEYS || !this.#names.length;
-  }
-
   get #numbers() {
     return [...byId("numbers").querySelectorAll("input")];
   }
 
   #answer(answer) {
     if (!this.hand.current || this.hand.campaign.readOnly) return;
-    this.hand.answer(answer, byId("note").value.trim());
+    const note = byId("note").value.trim();
+    // Cleared now, since typing for the next card may begin before it shows.
+    for (const input of byId("controls").querySelectorAll("input")) input.value = "";
+    this.#rest();
+    this.hand.answer(answer, note);
   }
 
   #choose(label) {
@@ -92,6 +94,17 @@ class Labelling {
     if (!this.hand.campaign.readOnly) this.hand.undo();
   }
 
+  // After a key that is no class's, Enter probably ends a word that was meant for the search box.
+  #acceptSuggestion() {
+    if (!this.#mistyped) this.#choose(this.#suggestions[0]?.[0]);
+  }
+
+  #refuseKey(key) {
+    this.#mistyped = true;
+    say("refusal", `No class has the key ${key}.`);
+    this.#drawClasses();
+  }
+
   #press(event) {
     const { key, target } = event;
     const typing = target instanceof HTMLInputElement;
@@ -102,14 +115,15 @@ class Labelling {
     if (command) action = key === "z" && blank && (() => this.#undo());
     else if (key === "Escape" || (key === "Enter" && target.id === "note")) action = () => this.#rest(key === "Escape");
     else if (key === "#" && blank) action = () => byId("note").focus();
-    else if (key === "/" && !typing) action = () => byId("query").focus();
+    else if (key === "/" && blank) action = () => byId("query").focus();
     else if (event.altKey) return;
     else if (key === "ArrowLeft" && blank) action = () => this.#undo();
     else if (key === "ArrowRight" && blank) action = () => this.#skip();
     else if (target.id === "query" && key === "ArrowDown") action = () => this.#moveCursor(1);
     else if (target.id === "query" && key === "ArrowUp") action = () => this.#moveCursor(-1);
-    else if (key === "Enter" && target === document.body) action = () => this.#choose(this.#suggestions[0]?.[0]);
+    else if (key === "Enter" && target === document.body) action = () => this.#acceptSuggestion();
     else if (!typing && keys.has(key.toLowerCase())) action = () => this.#choose(keys.get(key.toLowerCase()));
+    else if (!typing && /^[\p{L}\d]$/u.test(key)) action = () => this.#refuseKey(key);
     // A key that is held down must not answer items that nobody has seen.
     if (action || (event.repeat && key === "Enter")) event.preventDefault();
     if (action && !event.repeat) action();
@@ -132,6 +146,8 @@ class Labelling {
 
   draw() {
     const { current, campaign, cards, done, jobs, exhausted } = this.hand;
+    const [wasByTyping, isNew] = [this.#byTyping, current && current !== this.#shown];
+    if (isNew) this.#byTyping = this.#names.length > MOST_KEYS || !this.#names.length;
     byId("controls").hidden = campaign.readOnly;
     byId("undo").disabled = !done.length && !jobs.length;
     byId("skip").disabled = !current;
@@ -148,7 +164,10 @@ class Labelling {
       if (!cards.length || campaign.readOnly) byId("card").replaceChildren(make("p", { className: "muted late" }, words));
       delete byId("card").dataset.id;
       this.#shown = null;
-    } else if (current !== this.#shown) this.#drawCard(current);
+      this.#suggestions = [];
+    } else if (isNew) this.#drawCard(current);
+    const idle = document.activeElement === document.body;
+    if (current && !byId("query").value && (wasByTyping !== this.#byTyping || (isNew && idle))) this.#rest();
     this.#drawClasses();
   }
 
@@ -157,22 +176,22 @@ class Labelling {
     byId("card").replaceChildren(...partsOf(card));
     byId("card").dataset.id = card.id;
     byId("card").scrollTop = 0;
-    byId("note").value = card.note ?? "";
+    if (card.draft) byId("note").value = card.note;
     say("refusal", card.refusal?.replace(/^row 1:? /, "") ?? "");
     const { isNumeric, columns } = this.hand.campaign;
     byId("numbers").hidden = !isNumeric;
-    if (isNumeric) {
+    if (isNumeric && !this.#numbers.length) {
       const fields = columns.map((name) => {
-        const value = card.draft?.[name] === "skip" ? "" : (card.draft?.[name] ?? "");
-        const input = make("input", { required: true, pattern: ".*\\S.*", autocomplete: "off", value });
+        const input = make("input", { required: true, pattern: ".*\\S.*", autocomplete: "off" });
         input.dataset.name = name;
         return make("label", {}, name, input);
       });
-      byId("numbers").replaceChildren(...fields, make("button", {}, make("kbd", {}, "Enter"), "Save"));
+      byId("numbers").append(...fields, make("button", {}, make("kbd", {}, "Enter"), "Save"));
     }
+    for (const input of card.draft ? this.#numbers : []) input.value = card.draft[input.dataset.name];
     this.#suggestions = [];
+    this.#mistyped = false;
     this.#cursor = 0;
-    this.#rest(true);
     this.#suggest();
     if (this.hand.cards[1]?.image) imageOf(this.hand.cards[1]); // so that it is loaded in time
   }
@@ -189,8 +208,10 @@ class Labelling {
   }
 
   #drawLast(last) {
-    const answer = last && Object.values(last.answer).join(", ");
-    byId("last").textContent = last ? `Saved for ${last.title}: ${answer}. ${last.remarks}` : "";
+    const words = (answer) => Object.values(answer).join(", ");
+    const { draft, refusal } = this.hand.current ?? {};
+    byId("last").textContent = draft && !refusal ? `Undone. The answer was ${words(draft)}.`
+      : last ? `Saved for ${last.title}: ${words(last.answer)}. ${last.remarks}` : "";
   }
 
   #drawClasses() {
@@ -209,7 +230,7 @@ class Labelling {
     this.#offered = typed || this.#byTyping ? offered : [];
 
     const [best] = this.#suggestions;
-    const hint = best && !typed && !this.#byTyping ? [make("kbd", {}, "Enter"), ` Suggested: ${best[0]}, ${percent(best[1])}`] : [];
+    const hint = best && !typed && !this.#byTyping && !this.#mistyped ? [make("kbd", {}, "Enter"), ` Suggested: ${best[0]}, ${percent(best[1])}`] : [];
     byId("suggestion").replaceChildren(...hint);
     // Buttons are replaced only when they change, so that the focus can stay on one.
     const state = JSON.stringify([offered, this.#cursor, this.#offered.length]);

@@ -94,13 +94,13 @@ class Watching {
     };
     const cells = (suspect.settings ?? suspect.columns).map((pair) => pair.join(" "));
     const words = suspect.texts?.map(([, text]) => text).join(" ") || cells.join(", ");
-    const opinion = `The others suggest ${suspect.prediction}. Chance that it is wrong: ${percent(suspect.chance)}.`;
+    const opinion = `Answered ${Object.values(suspect.answer).join(", ")}, but the others suggest ${suspect.prediction}. Chance that it is wrong: ${percent(suspect.chance)}.`;
     return make(
       "form",
       { onsubmit },
       suspect.image && imageOf(suspect),
       make("div", {}, make("p", { className: "clipped" }, suspect.title && make("b", {}, `${suspect.title} `), words), make("p", { className: "muted" }, opinion)),
-      make("fieldset", { disabled: readOnly }, ...fields.map(([, field]) => field), make("button", {}, "Correct")),
+      make("fieldset", { disabled: readOnly }, ...fields.map(([, field]) => field), make("button", {}, "Change")),
     );
   }
 }
