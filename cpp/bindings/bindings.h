@@ -9,6 +9,7 @@
 
 #include "s2learn/common/archive.h"
 #include "s2learn/common/dense.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn::bindings {
 
@@ -36,6 +37,16 @@ template <class Work>
 auto without_gil(const Work& work) {
   const py::gil_scoped_release released;
   return work();
+}
+
+// Likewise, and it raises whatever Python's handler of a signal does.
+template <class Work>
+auto interruptibly(const Work& work) {
+  const Interruptible scope([] {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+  return without_gil(work);
 }
 
 template <class T>

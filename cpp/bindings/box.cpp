@@ -49,14 +49,14 @@ void tell(BoxModel& self, const Array<double>& points, const Array<double>& labe
     answers.push_back(
         {rows[std::ssize(answers)], static_cast<Label>(label), {own.begin(), own.end()}});
   }
-  without_gil([&] { self.tell(answers); });
+  interruptibly([&] { self.tell(answers); });
 }
 
 auto predict(const BoxModel& self, const Array<double>& points) {
   const Rows rows(points, self.domain());
   std::vector<Label> labels(rows.size());
-  without_gil([&] {
-    for (py::ssize_t row = 0; row < rows.size(); ++row) labels[row] = self.predict(rows[row]);
+  interruptibly([&] {
+    for_each_row(rows.size(), [&](Index row) { labels[row] = self.predict(rows[row]); });
   });
   return to_array(labels);
 }
@@ -67,10 +67,9 @@ auto table(const BoxModel& self, const Array<double>& points, py::ssize_t column
   const Rows rows(points, self.domain());
   Array<double> result({rows.size(), columns});
   double* out = result.mutable_data();
-  without_gil([&] {
-    for (py::ssize_t row = 0; row < rows.size(); ++row) {
-      write(rows[row], std::span(out + (row * columns), columns));
-    }
+  interruptibly([&] {
+    for_each_row(rows.size(),
+                 [&](Index row) { write(rows[row], std::span(out + (row * columns), columns)); });
   });
   return result;
 }
@@ -97,7 +96,7 @@ auto second_opinions(const BoxModel& self) {
   std::vector<Label> labels;
   std::vector<double> chances;
   std::vector<double> agreements;
-  without_gil([&] {
+  interruptibly([&] {
     for (const Answer& answer : self.answers()) {
       const Opinion opinion = self.tree().patch_at(answer.x).second_opinion(answer);
       labels.push_back(opinion.label);
@@ -110,7 +109,7 @@ auto second_opinions(const BoxModel& self) {
 
 double expected_error(const BoxModel& self, const py::object& region) {
   const auto where = to_region(region, self.domain());
-  return without_gil([&] { return self.expected_error(*where); });
+  return interruptibly([&] { return self.expected_error(*where); });
 }
 
 auto volume_draws(const BoxModel& self, const Array<double>& points, const Array<double>& weights,
@@ -119,25 +118,25 @@ auto volume_draws(const BoxModel& self, const Array<double>& points, const Array
   std::vector<Point> all(rows.size());
   for (py::ssize_t row = 0; row < rows.size(); ++row) all[row] = rows[row];
   const Matrix volumes =
-      without_gil([&] { return draw_volumes(self, all, view(weights), view(widenings)); });
+      interruptibly([&] { return draw_volumes(self, all, view(weights), view(widenings)); });
   return Array<double>({volumes.cols(), volumes.rows()}, volumes.data());
 }
 
 BoxChooser make_chooser(const BoxModel& model, std::uint64_t seed, bool balanced) {
-  return without_gil(
+  return interruptibly(
       [&] { return BoxChooser(model, seed, balanced ? Goal::kBalanced : Goal::kAccuracy); });
 }
 
 double boundary_gain(BoxChooser& self, const BoxModel& model, const py::object& region) {
   const auto where = to_region(region, model.domain());
-  return without_gil([&] { return self.boundary_gain(model, *where); });
+  return interruptibly([&] { return self.boundary_gain(model, *where); });
 }
 
 auto ask(BoxChooser& self, const BoxModel& model, const py::object& region, std::size_t count) {
   // Only a grid ever runs out of points; any other box would run out of memory.
   require(count <= kMaxNodes || self.domain().continuous_axis() < 0, "too many asks at once");
   const auto where = to_region(region, model.domain());
-  return to_rows(without_gil([&] { return self.ask(model, *where, count); }), self.domain());
+  return to_rows(interruptibly([&] { return self.ask(model, *where, count); }), self.domain());
 }
 
 template <void (BoxChooser::*Verb)(const Point&)>

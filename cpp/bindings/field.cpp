@@ -12,7 +12,7 @@ void bind_field(py::module_& module) {
       }))
       .def("smooth",
            [](const Diffusion& self, const Scores& field, const Array<Label>& told, int steps) {
-             return without_gil([&] { return self.smooth(field, view(told), steps); });
+             return interruptibly([&] { return self.smooth(field, view(told), steps); });
            })
       .def(pickling<Diffusion>());
 
@@ -20,13 +20,13 @@ void bind_field(py::module_& module) {
       .def("scores",
            [](const ComponentRidge& self, const Array<double>& features,
               const Array<Node>& components) {
-             return without_gil([&] { return self.scores({rows(features), view(components)}); });
+             return interruptibly([&] { return self.scores({rows(features), view(components)}); });
            })
       .def("variances",
            [](const ComponentRidge& self, const Array<double>& features,
               const Array<Node>& components) {
              return to_array(
-                 without_gil([&] { return self.variances({rows(features), view(components)}); }));
+                 interruptibly([&] { return self.variances({rows(features), view(components)}); }));
            })
       .def("without", [](const ComponentRidge& self, const Array<double>& features,
                          const Array<Node>& components, const Array<Label>& labels) {
@@ -55,13 +55,13 @@ void bind_field(py::module_& module) {
       .def("smoothed",
            [](const FieldChooser& self, const Field& field, const Array<double>& pool,
               const Diffusion& diffusion) {
-             return without_gil([&] { return self.smoothed(field, rows(pool), diffusion); });
+             return interruptibly([&] { return self.smoothed(field, rows(pool), diffusion); });
            })
       .def("ask",
            [](FieldChooser& self, const Field& field, const Array<double>& pool,
-              const Scores& scores, const Array<double>& pending, const Array<Node>& components,
+              const ScoresView& scores, const Array<double>& pending, const Array<Node>& components,
               std::size_t count, bool balanced) {
-             return to_array(without_gil([&] {
+             return to_array(interruptibly([&] {
                return self.ask(field, rows(pool), scores, {rows(pending), view(components)}, count,
                                balanced ? Goal::kBalanced : Goal::kAccuracy);
              }));

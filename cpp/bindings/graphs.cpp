@@ -1,13 +1,50 @@
 #include "bindings.h"
 #include "s2learn/common/adjacency.h"
 #include "s2learn/graph/ordering.h"
+#include "s2learn/graph/products.h"
+#include "s2learn/graph/symmetric.h"
 #include "s2learn/s2/clusteredness.h"
 #include "s2learn/s2/lattice.h"
 
 namespace s2learn::bindings {
 
+namespace {
+
+template <class T>
+Array<T> filtered(const Adjacency& pattern, const Array<T>& values, int degree,
+                  const Array<T>& vectors) {
+  require(vectors.ndim() == 2, "vectors must be a matrix");
+  const py::ssize_t rows = vectors.shape(0);
+  const py::ssize_t columns = vectors.shape(1);
+  Array<T> result({rows, columns});
+  const Eigen::Map<const Block<T>> x(vectors.data(), rows, columns);
+  const Eigen::Map<Block<T>> out(result.mutable_data(), rows, columns);
+  interruptibly([&] { chebyshev(pattern, view(values), degree, x, out); });
+  return result;
+}
+
+py::tuple symmetric(Node size, const Array<Node>& sources, const Array<Node>& targets,
+                    const Array<double>& weights) {
+  Array<Node> columns(2 * weights.size());
+  Array<double> values(2 * weights.size());
+  const std::span column_room(columns.mutable_data(), columns.size());
+  const std::span value_room(values.mutable_data(), values.size());
+  const auto offsets = without_gil([&] {
+    return symmetric_matrix(size, view(sources), view(targets), view(weights), column_room,
+                            value_room);
+  });
+  columns.resize({offsets.back()}, false);
+  values.resize({offsets.back()}, false);
+  return py::make_tuple(values, columns, to_array(offsets));
+}
+
+}  // namespace
+
 void bind_graphs(py::module_& module) {
   module.attr("MAX_NODES") = kMaxNodes;
+  module.def("thread_count", thread_count);
+  module.def("use_threads", use_threads);
+  module.def("symmetric_matrix", symmetric);
 
   py::class_<Adjacency>(module, "Adjacency")
       .def(py::init([](const Array<std::int64_t>& offsets, const Array<Node>& neighbours) {
@@ -18,13 +55,17 @@ void bind_graphs(py::module_& module) {
     return Lattice(view(shape));
   }));
 
+  module.def("chebyshev", filtered<double>);
+  module.def("single_chebyshev", filtered<float>);
+
   module.def("sparse_elimination_order", [](const Adjacency& graph, std::int64_t most_entries) {
     return to_array(without_gil([&] { return sparse_elimination_order(graph, most_entries); }));
   });
 
   module.def("clusteredness", [](const Adjacency& uncut, const Array<Node>& xs,
                                  const Array<Node>& ys, const Array<Node>& components) {
-    return without_gil([&] { return clusteredness(uncut, view(xs), view(ys), view(components)); });
+    return interruptibly(
+        [&] { return clusteredness(uncut, view(xs), view(ys), view(components)); });
   });
 }
 

@@ -7,8 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from s2learn import _core
 from s2learn._types import Floats
 from s2learn.graphs.linear import Solver
+
+CHUNK = 4096  # rows
+LEAST_SQUARE = 1e-14  # of a direction in the span, below which it is lost to rounding
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,31 @@ class ChebyshevFilter:
         middle = (self.near + self.far) / 2 * sparse.eye_array(matrix.shape[0], dtype=matrix.dtype)
         doubled = ((matrix - middle) * (4 / (self.near - self.far))).astype(matrix.dtype).tocsr()
 
-        def apply(vectors: Floats) -> Floats:
-            before, now = vectors, doubled @ vectors / 2
-            for _ in range(degree - 1):
-                following = doubled @ now
-                following -= before
-                before, now = now, following
-            return np.asarray(now)
+        pattern = _core.Adjacency(doubled.indptr, doubled.indices)
+        steps = _core.single_chebyshev if matrix.dtype == np.float32 else _core.chebyshev
+        return lambda x: steps(pattern, doubled.data, degree, x.reshape(len(x), -1)).reshape(
+            x.shape
+        )
 
-        return apply
+
+def product_with(matrix: Any) -> Solver:
+    """`matrix @ vectors`, several times faster for many vectors."""
+    return ChebyshevFilter(near=1, far=-1).of(matrix, 1)
+
+
+def ritz_pairs(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:
+    """A symmetric matrix's eigenvalues within the span of `vectors`, ascending, given its `images`.
+
+    `vectors` times the second result are the orthonormal eigenvectors. Sums in double precision
+    make a QR factorisation needless, which would take longer than the filter.
+    """
+    gram, projected = np.zeros((2, vectors.shape[1], vectors.shape[1]))
+    for start in range(0, len(vectors), CHUNK):
+        own, other = (x[start : start + CHUNK].astype(float, copy=False) for x in (vectors, images))
+        gram += own.T @ own
+        projected += own.T @ other
+    lengths = np.sqrt(gram.diagonal())
+    squares, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
+    whitening = axes / np.sqrt(np.maximum(squares, LEAST_SQUARE)) / lengths[:, None]
+    values, rotation = np.linalg.eigh(whitening.T @ projected @ whitening)
+    return values, (whitening @ rotation).astype(vectors.dtype)

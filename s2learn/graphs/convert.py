@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from s2learn import _core
 from s2learn._checks import check_node_count
 from s2learn._types import Array, Floats, Ints
 from s2learn.io.edge_columns import FEWEST_ROWS, are_twins, end_columns, named_ends
@@ -105,15 +106,27 @@ def _from_table(table: Any, weight: Hashable | None) -> tuple[Array, Any]:
             f"no number is in both {source.name!r} and {target.name!r}; if they are nodes, {advice}"
         )
     dtype = None if source.dtype == target.dtype else object
-    places, ids = pd.factorize(
-        np.column_stack([source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype)]).ravel()
-    )
+    nodes, rows, columns = _numbered(source.to_numpy(dtype=dtype), target.to_numpy(dtype=dtype))
+    weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
+    return nodes, _adjacency(nodes, rows, columns, weights)
+
+
+def _numbered(sources: Array, targets: Array) -> tuple[Array, Ints, Ints]:
+    """The nodes in the graph's order, and the positions of the edges' ends."""
+    if sources.dtype.kind == "i" and len(sources) and min(sources.min(), targets.min()) >= 0:
+        span = int(max(sources.max(), targets.max())) + 1
+        if span <= 4 * len(sources):  # a table is then far quicker than hashing
+            present = np.zeros(span, dtype=bool)
+            present[sources] = present[targets] = True
+            check_node_count(int(present.sum()))
+            rank = np.cumsum(present, dtype=np.int32) - 1
+            return np.flatnonzero(present), rank[sources], rank[targets]
+    places, ids = pd.factorize(np.column_stack([sources, targets]).ravel())
     check_node_count(len(ids))
     if ids.dtype.kind == "f" and (ids % 1).any():
         raise ValueError("the table's nodes are fractions; if it holds features, use knn_graph")
     nodes, rank = _ordered(ids)
-    weights = np.ones(len(table)) if weight_column is None else table.iloc[:, weight_column]
-    return nodes, _adjacency(nodes, rank[places[::2]], rank[places[1::2]], weights)
+    return nodes, rank[places[::2]], rank[places[1::2]]
 
 
 def _ordered(ids: Array) -> tuple[Array, Ints]:
@@ -129,17 +142,9 @@ def _ordered(ids: Array) -> tuple[Array, Ints]:
 
 def _adjacency(nodes: Array, rows: Ints, columns: Ints, given: Any) -> Any:
     weights = _checked_weights(nodes, rows, columns, given)
-    real = (rows != columns) & (weights > 0)
-    rows, columns, weights = rows[real], columns[real], weights[real]
-    size = len(nodes)
-    keys = np.minimum(rows, columns).astype(np.int64) * size + np.maximum(rows, columns)
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    ends = [end.astype(np.int32) for end in np.divmod(keys[starts], size)]
-    largest = np.maximum.reduceat(weights[order], starts)
-    upper = sparse.csr_array((largest, ends), shape=(size, size))
-    return upper + upper.T
+    values, indices, offsets = _core.symmetric_matrix(len(nodes), rows, columns, weights)
+    offsets_type = np.int32 if len(values) < 2**31 else np.int64
+    return sparse.csr_array((values, indices, offsets.astype(offsets_type)), (len(nodes),) * 2)
 
 
 def _checked_weights(nodes: Array, rows: Ints, columns: Ints, given: Any) -> Floats:

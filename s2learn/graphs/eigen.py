@@ -1,6 +1,7 @@
 """The lowest eigenpairs of one connected graph's Laplacian."""
 
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,16 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from s2learn._types import Floats
-from s2learn.graphs.chebyshev import ChebyshevFilter
-from s2learn.graphs.linear import Solver, factorise
+from s2learn.graphs.chebyshev import ChebyshevFilter, product_with
+from s2learn.graphs.linear import CHEAP_FACTOR, Solver, factorise
+from s2learn.graphs.subspace import Subspace
 
 DENSE_SIZE = 600
 TIGHT, LOOSE = 1e-9, 1e-5  # ARPACK's tolerances
+CHUNK = 2**15  # numbers that stay in the cache
 MAX_RESTARTS = 300
+# ARPACK draws numbers if it has to begin again, and before SciPy 1.17 it has its own.
+TAKES_RNG = "rng" in signature(eigsh).parameters
 MAX_DEGREE = 24  # of the polynomial filter
 
 
@@ -49,14 +54,22 @@ class Laplacian:
 
     def _converged(self, vectors: Floats, values: Floats) -> bool:
         allowed = 1e-6 * values.max() + 1e-12 * self._top
-        pairs = zip(values, vectors.T, strict=True)
-        return all(np.linalg.norm(self._matrix @ v - value * v) <= allowed for value, v in pairs)
+        residuals = product_with(self._matrix)(vectors) - values * vectors
+        return bool((np.einsum("ij,ij->j", residuals, residuals) ** 0.5 <= allowed).all())
 
     def _energies(self, vectors: Floats) -> Floats:
         """vᵀLv as a sum over edges, which has no cancellation and so is never negative."""
         rows, columns = self._edges.coords
-        scaled = (vector * self._scale for vector in vectors.T)
-        return np.array([self._edges.data @ np.square(v[rows] - v[columns]) for v in scaled])
+        scaled, sums = (
+            np.multiply(vectors, self._scale[:, None], order="C"),
+            np.zeros(vectors.shape[1]),
+        )
+        for start in range(0, len(rows), step := CHUNK // len(sums) + 1):
+            edges = slice(start, start + step)
+            gaps = scaled.take(rows[edges], axis=0)
+            gaps -= scaled.take(columns[edges], axis=0)
+            sums += self._edges.data[edges] @ np.square(gaps, out=gaps)
+        return sums
 
     def _largest_bound(self) -> float:
         # Collatz and Wielandt: no eigenvalue exceeds max (|L| v) / v, for any positive v.
@@ -77,7 +90,12 @@ class Laplacian:
     def _sparse(self, count: int) -> Floats:
         cutoff = self._cutoff(count)
         shift = sparse.diags_array(1e-9 * cutoff + 1e-15 * self._matrix.diagonal())
-        inverse = factorise((self._matrix + shift).tocsr(), self._size * count)
+        shifted, most = (self._matrix + shift).tocsr(), max(self._size * count, CHEAP_FACTOR)
+        block = Subspace(self._matrix, self._null, count, cutoff, self._top)
+        if not (inverse := factorise(shifted, min(block.worth_in_entries(), most))):
+            if (found := block.lowest()) is not None:
+                return found
+            inverse = factorise(shifted, most)
         vectors = self._search(inverse or self._filter(cutoff), count, cutoff)
         if inverse and not self._converged(vectors, self._energies(vectors)):
             # What is small beside the inverse's eigenvalues can be large beside L's. One more
@@ -136,7 +154,7 @@ class Laplacian:
             v0=project(random.standard_normal(self._size)),
             ncv=count + max(count // 2, 30),
             maxiter=MAX_RESTARTS,
-            rng=random,
+            **({"rng": random} if TAKES_RNG else {}),
         )
         try:
             return np.asarray(lanczos(tol=tol)[1])

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from s2learn._types import Floats, Ints
-from s2learn.graphs.chebyshev import ChebyshevFilter
+from s2learn.graphs.chebyshev import ChebyshevFilter, product_with, ritz_pairs
 from s2learn.graphs.spectrum import spectral_basis
 
 RANK = 200
@@ -142,20 +142,21 @@ def _smoothest(adjacency: Any, rank: int) -> tuple[Floats, Floats]:
         return basis.values, basis.vectors
     weights = adjacency.copy()
     weights.data /= weights.data.max()
-    roots = np.sqrt(np.maximum(weights.sum(axis=1), np.finfo(float).tiny))
-    walk = (sparse.diags_array(1 / roots) @ weights @ sparse.diags_array(1 / roots)).astype("f4")
+    scales = np.maximum(weights.sum(axis=1), np.finfo(float).tiny) ** -0.5
+    shares = weights.data * np.repeat(scales, np.diff(weights.indptr)) * scales[weights.indices]
+    walk = sparse.csr_array((shares.astype("f4"), weights.indices, weights.indptr), weights.shape)
     random = np.random.default_rng(0)
     vectors = random.standard_normal((size, rank + 8), dtype="f4")
     most_degree = max(int(ROUND_WORK / (walk.nnz * vectors.shape[1])), 8)
     edge = 0.5  # the walk's eigenvalues below this are damped
+    backwards = product_with(-walk)
     for _ in range(ROUNDS):
         chebyshev = ChebyshevFilter(near=edge, far=-1)
         degree = chebyshev.degree_for(3e3, peak=1)  # as sharp as single precision can hold
         if degree > 3 * most_degree and size > 20 * EXACT_SIZE:
             return _from_coarse_graph(weights, rank, random)
         vectors = chebyshev.of(walk, int(np.clip(degree, 1, most_degree)))(vectors)
-        vectors = linalg.qr(vectors, mode="economic", overwrite_a=True, check_finite=False)[0]
-        values, rotation = np.linalg.eigh(-vectors.T @ (walk @ vectors))
+        values, rotation = ritz_pairs(vectors, backwards(vectors))
         vectors, edge = vectors @ rotation, float(np.clip(-values[-1], -0.5, 1 - 1e-6))
     return 1 + values[:rank].astype(float), vectors[:, :rank]
 
@@ -176,6 +177,7 @@ def _from_coarse_graph(
     values, vectors = _smoothest(coarse, min(rank, len(seeds)))
     vectors = (vectors / np.sqrt(coarse.sum(axis=1))[:, None]).astype("f4")[clusters]
     walk = (sparse.diags_array(1 / np.maximum(weights.sum(axis=1), 1e-300)) @ weights).astype("f4")
+    smooth = product_with((sparse.eye_array(size, dtype="f4") + 2 * walk) / 3)
     for _ in range(12):
-        vectors = (vectors + 2 * (walk @ vectors)) / 3
+        vectors = smooth(vectors)
     return values, vectors

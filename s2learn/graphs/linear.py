@@ -18,7 +18,7 @@ QUICK_ITERATIONS = 150
 def factorise(matrix: Any, most_entries: int) -> Solver | None:
     """A solver for a symmetric positive definite CSR matrix, unless its factor is too large."""
     pattern = _core.Adjacency(matrix.indptr, matrix.indices)
-    order = _core.sparse_elimination_order(pattern, max(most_entries, CHEAP_FACTOR))
+    order = _core.sparse_elimination_order(pattern, most_entries)
     if not len(order):
         return None
     factors = splu(
@@ -41,7 +41,7 @@ def solve(matrix: Any, right: Floats) -> Floats:
         solution, converged = _conjugate_gradients(matrix, right, QUICK_ITERATIONS)
         if converged:
             return solution
-    solver = factorise(matrix, 100 * size)
+    solver = factorise(matrix, max(100 * size, CHEAP_FACTOR))
     return solver(right) if solver else _conjugate_gradients(matrix, right, 10 * size)[0]
 
 

@@ -2,24 +2,30 @@
 
 import ast
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
 
+from s2learn._types import Floats
 from s2learn.io.cells import MISSING
 from s2learn.io.edge_columns import FEWEST_ROWS, end_columns
 from s2learn.io.edge_rows import edge_rows, text_table, without_comments
-from s2learn.io.files import ending, read_text
-from s2learn.io.numbers import as_ids, is_number, number, numbers, whole
+from s2learn.io.files import as_text, ending, read_bytes
+from s2learn.io.numbers import as_ids, decimal_marks, is_number, number, numbers, whole
+from s2learn.io.plain_edges import plain_numbers
 from s2learn.io.tables import Table, folded, is_workbook, read_table
 
 PICK = "pick the nodes with source and target"
 EARLIEST_TIME = 10**8  # in seconds since 1970, which is 1973
 OTHER_FORMATS = 'or say format="adjlist" or format="matrix"'
+OPENING, LONG = 2**17, 2**19  # bytes
+TWO_SIDES = re.compile(r"%\s*bip\b")
 WITH_ATTRIBUTES = re.compile(r"(.*?)([ \t,;|])(\{(?:['\"].*)?\})\s*")
 
 
@@ -33,26 +39,67 @@ class EdgeOptions:
 
 def read_edge_list(path: Path, options: EdgeOptions) -> tuple[Any, str]:
     """A DataFrame of `source`, `target` and perhaps `weight`, and how the file was understood."""
-    text, header = "", options.header
     if is_workbook(path):
-        table = read_table(path)
-    else:
-        text = read_text(path)
-        first = re.search(r"\S.*", without_comments(text[: 2**20]))
-        if first and WITH_ATTRIBUTES.fullmatch(first[0]):
-            return _networkx_edges(text, options.weight)
-        if isinstance(options.source, str):
-            header = True if header is None else header
-        table, header = text_table(text, header, ending(path) == ".csv")
+        return _from_table(read_table(path), options.header, options)
+    content, is_csv = read_bytes(path), ending(path) == ".csv"
+    # Whatever is amiss, the slower reading will name it.
+    with suppress(ValueError), catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        if len(content) > LONG and (found := _long_and_plain(content, is_csv, options)):
+            return found
+    text = as_text(content)
+    first = re.search(r"\S.*", without_comments(text[: 2**20]))
+    if first and WITH_ATTRIBUTES.fullmatch(first[0]):
+        return _networkx_edges(text, options.weight)
+    # KONECT numbers the two sides of a bipartite graph separately.
+    return _from_table(*_table_of(text, is_csv, options), options, bool(TWO_SIDES.match(text)))
+
+
+def _table_of(text: str, is_csv: bool, options: EdgeOptions) -> tuple[Table, bool | None]:
+    named = options.header is None and isinstance(options.source, str)
+    return text_table(text, True if named else options.header, is_csv)
+
+
+def _long_and_plain(content: bytes, is_csv: bool, options: EdgeOptions) -> tuple[Any, str] | None:
+    """The opening lines settle what the columns are, if the rest holds only plain numbers."""
+    cut = content.index(b"\n", OPENING)
+    text = as_text(content[:cut])
+    table, header = _table_of(text, is_csv, options)
+    body = edge_rows(table, header)
+    ends, weight = _columns(body, options)
+    rest = plain_numbers(content[cut:].rstrip(), table.separator, table.cells.shape[1])
+    if rest is None or rest.shape[1] != body.cells.shape[1] or TWO_SIDES.match(text):
+        return None
+    opening = _edges(body, ends, weight)
+    columns = dict(zip(opening, [*ends, weight], strict=False))
+    edges = pd.concat([opening, pd.DataFrame({n: rest[p] for n, p in columns.items()}, copy=False)])
+    # A first row may count the others, and a point may mark thousands unless one has shown not to.
+    counts = len(edges) - 1 in numbers(body.cells.iloc[0].to_numpy())
+    fractions = weight is not None and rest[weight].dtype.kind == "f"
+    unsure = fractions and decimal_marks(set(body.cells.iloc[:, weight])) != {"."}
+    if counts or unsure or any(edges[end].dtype.kind != "i" for end in ("source", "target")):
+        return None
+    if _has_three_bare_columns(body, options):
+        first, middle, last = (np.r_[numbers(body.cells[p].to_numpy()), rest[p]] for p in range(3))
+        _check_three_numbers(first, middle, last, options.weight)
+    return edges, _account(table, body, ends, weight, len(edges))
+
+
+def _from_table(
+    table: Table, header: bool | None, options: EdgeOptions, sides: bool = False
+) -> tuple[Any, str]:
     if options.source is None and options.header is None:
         _check_not_a_matrix(table.cells)
     body = edge_rows(table, header)
     if body.cells.empty:
         raise ValueError("it has no edges")
     ends, weight = _columns(body, options)
-    # KONECT numbers the two sides of a bipartite graph separately.
-    edges = _edges(body, ends, weight, sides=re.match(r"%\s*bip\b", text) is not None)
-    return edges, _account(table, body, ends, weight)
+    edges = _edges(body, ends, weight, sides=sides)
+    return edges, _account(table, body, ends, weight, len(edges))
+
+
+def _has_three_bare_columns(body: Table, options: EdgeOptions) -> bool:
+    bare = options.source is None and options.weight in ("weight", None)
+    return bare and body.cells.columns.tolist() == [0, 1, 2]
 
 
 def _columns(table: Table, options: EdgeOptions) -> tuple[list[int], int | None]:
@@ -120,7 +167,11 @@ def _check_unnamed(cells: Any, weight: str | int | None) -> None:
         )
     if np.isnan(middle).all() and not np.isnan(first).any():
         raise ValueError(f"the middle column could be nodes or their relations; {PICK}")
-    if len(cells) < FEWEST_ROWS or (last % 1).any():
+    _check_three_numbers(first, middle, last, weight)
+
+
+def _check_three_numbers(first: Floats, middle: Floats, last: Floats, weight: Any) -> None:
+    if len(first) < FEWEST_ROWS or (last % 1).any():
         return
     counts_rows = first[0] in (0, 1) and (np.diff(first) == 1).all()
     path = np.mean(middle == first + 1) > 0.5
@@ -181,14 +232,14 @@ def _check_text_ids(ids: list[str], ends: Any) -> None:
         raise ValueError("its nodes would be fractions; if they are, head them source and target")
 
 
-def _account(table: Table, body: Table, ends: list[int], weight: int | None) -> str:
+def _account(table: Table, body: Table, ends: list[int], weight: int | None, count: int) -> str:
     names = [repr(x) if isinstance(x, str) else f"column {x}" for x in body.cells.columns]
     said = f"edges from {names[ends[0]]} to {names[ends[1]]}, "
     said += "without weights" if weight is None else f"weighted by {names[weight]}"
     if ignored := [name for i, name in enumerate(names) if i not in (*ends, weight)]:
         said += f", ignoring {', '.join(ignored[:20])}"
     above = len(table.cells.loc[: body.cells.index[0] - 1])
-    return f"{said}; {len(body.cells):,} rows" + f" below {above} of title or header" * (above > 0)
+    return f"{said}; {count:,} rows" + f" below {above} of title or header" * (above > 0)
 
 
 def _networkx_edges(text: str, weight: str | int | None) -> tuple[Any, str]:

@@ -51,7 +51,11 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    text = read_bytes(path).decode("utf-8-sig").rstrip("\0\x1a")
+    return as_text(read_bytes(path))
+
+
+def as_text(content: bytes) -> str:
+    text = content.decode("utf-8-sig").rstrip("\0\x1a")
     if "\0" in text:  # as in UTF-16
         raise UnicodeError
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -58,7 +58,10 @@ def test_the_basis_matches_a_dense_solver(name, normalized):
 
 @pytest.mark.parametrize("normalized", [False, True])
 @pytest.mark.parametrize("name", ["torus", "complete", "star", "spider", "social"])
-def test_so_does_the_solver_for_graphs_too_large_to_factorise(name, normalized, monkeypatch):
+@pytest.mark.parametrize("block", [True, False])
+def test_so_do_the_solvers_for_graphs_too_large_to_factorise(name, normalized, block, monkeypatch):
+    if not block:
+        monkeypatch.setattr(eigen.Subspace, "lowest", lambda _: None)
     monkeypatch.setattr(eigen, "factorise", lambda *_: None)
     check(GRAPHS[name], normalized)
 

@@ -7,6 +7,7 @@ import pytest
 from scipy import io, sparse
 
 from s2learn import read_graph
+from s2learn.io import edge_list
 
 WEIGHTED = {(1, 2): 0.5, (2, 10**12): 3}
 
@@ -226,3 +227,46 @@ def test_other_formats(tmp_path):
 def test_files_as_their_authors_saved_them(data, name, nodes, edges):
     graph = read_graph(data / "files" / name)
     assert (len(graph), graph.adjacency.nnz // 2) == (nodes, edges)
+
+
+def outcome(path, **options):
+    try:
+        graph = read_graph(path, **options)
+    except ValueError as error:
+        return str(error)
+    return graph.origin, graph.nodes.tolist(), graph.adjacency.toarray().tolist()
+
+
+@pytest.mark.parametrize(
+    "top", ["", "# a comment\n", "source,target\n", "Title\n\nto,from\n", "60,301\n"]
+)
+@pytest.mark.parametrize("weight", ["", ",2", ",0.25"])
+@pytest.mark.parametrize(
+    "late",
+    [
+        "7,9",
+        "007,9",
+        "7.0,9",
+        "-7,9",
+        "1e3,9",
+        "7,",
+        "7",
+        "7,9,1,1",
+        "7, 9",
+        "a,9",
+        "7-1,9",
+        "9" * 19 + ",9",
+    ],
+)
+def test_a_long_plain_list_is_read_as_a_short_one_is(tmp_path, monkeypatch, top, weight, late):
+    rows = [f"{a},{b}" for a, b in np.random.default_rng(0).integers(50, size=(300, 2))]
+    rows.insert(250, late)
+    if weight and top.endswith(("target\n", "from\n")):
+        top = f"{top[:-1]},weight\n"
+    (path := tmp_path / "edges.csv").write_text(top + "".join(f"{r}{weight}\r\n" for r in rows))
+    expected = outcome(path)
+    monkeypatch.setattr(edge_list, "OPENING", 400)
+    monkeypatch.setattr(edge_list, "LONG", 800)
+    if late == "7,9" and not top.startswith("60"):
+        monkeypatch.delattr(edge_list, "_from_table")
+    assert outcome(path) == expected

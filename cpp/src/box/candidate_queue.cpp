@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "s2learn/box/doubt.h"
+#include "s2learn/common/interrupt.h"
 
 namespace s2learn {
 
@@ -33,6 +34,7 @@ double CandidateQueue::best_gain(std::size_t wanted, const AskContext& context) 
   while (!empty()) {
     const auto [priority, leaf] = by_priority_.rbegin()->first;
     if (has_candidates(leaf)) return priority;
+    check_for_interrupt();
     refill(leaf, wanted, context);
   }
   return 0;

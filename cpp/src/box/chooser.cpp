@@ -4,6 +4,7 @@
 
 #include "s2learn/box/explorer.h"
 #include "s2learn/box/noise_check.h"
+#include "s2learn/common/interrupt.h"
 
 namespace s2learn {
 
@@ -60,6 +61,7 @@ std::vector<Point> BoxChooser::ask(const BoxModel& model, const Region& region, 
   const AskContext context{model, region, stakes_, pending_, parameters_, random_};
   std::vector<Point> points;
   while (points.size() < count) {
+    check_for_interrupt();
     const std::optional<Point> x = next(count - points.size(), context);
     if (!x) break;
     hold(*x);

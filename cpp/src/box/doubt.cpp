@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "s2learn/common/normal.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -55,23 +56,27 @@ class DoubtSampler {
 
     const double trust =
         patch_.trusts_values() ? parameters_.spot_trust_with_margins : parameters_.spot_trust;
-    std::vector<Line> crossed;
-    for (std::size_t i = 0; i < spots.size(); ++i) {
-      const std::size_t first = findings_.size();
-      const int axis = axes_.empty() ? -1 : axes_[i % axes_.size()];
-      const bool covered = axis >= 0 && walk(spots[i].x, axis, random.uniform());
-      if (findings_.size() > first) crossed.push_back({spots[i].x, axis, first, findings_.size()});
-      // A crossing accounts for a stride on each side, and one random spot for the rest of the
-      // line.
-      if (!covered && spots[i].density > 0) {
-        const double weight = trust * share(spots[i].draw_density);
-        add_spot(spots[i], weight * spots[i].density, parameters_.tail_thinning);
+    std::vector<double> offsets(axes_.empty() ? 0 : spots.size());
+    for (double& offset : offsets) offset = random.uniform();
+    constexpr Index kLinesAtOnce = 16;
+    std::vector<DoubtSampler> parts((spots.size() / kLinesAtOnce) + 1, *this);
+    for_each_span(std::ssize(spots), kLinesAtOnce, [&](Index i, Index end) {
+      for (DoubtSampler& part = parts[i / kLinesAtOnce]; i < end; ++i) {
+        const int axis = axes_.empty() ? -1 : axes_[i % axes_.size()];
+        const bool covered = axis >= 0 && part.walk(spots[i].x, axis, offsets[i]);
+        // A crossing accounts for a stride on each side, and one random spot for the rest of the
+        // line.
+        if (!covered && spots[i].density > 0) {
+          const double weight = trust * share(spots[i].draw_density);
+          part.add_spot(spots[i], weight * spots[i].density, parameters_.tail_thinning);
+        }
       }
-    }
+    });
+    for (const DoubtSampler& part : parts) append(part);
     const std::vector<double> densities =
-        draws > 0 ? mean_draw_densities(crossed) : std::vector<double>(crossed.size());
-    for (std::size_t i = 0; i < crossed.size(); ++i) {
-      for (std::size_t k = crossed[i].first; k < crossed[i].end; ++k) {
+        draws > 0 ? mean_draw_densities(crossed_) : std::vector<double>(crossed_.size());
+    for (std::size_t i = 0; i < crossed_.size(); ++i) {
+      for (std::size_t k = crossed_[i].first; k < crossed_[i].end; ++k) {
         findings_[k].doubt.weight *= share(densities[i]);
       }
     }
@@ -133,6 +138,15 @@ class DoubtSampler {
     std::size_t first;  // of its findings
     std::size_t end;
   };
+
+  void append(const DoubtSampler& part) {
+    for (const auto& [spot, axis, first, end] : part.crossed_) {
+      crossed_.push_back({spot, axis, findings_.size() + first, findings_.size() + end});
+    }
+    findings_.insert(findings_.end(), part.findings_.begin(), part.findings_.end());
+    doubts_.insert(doubts_.end(), part.doubts_.begin(), part.doubts_.end());
+    for (std::size_t i = 0; i < stops_.size(); ++i) stops_[i] += part.stops_[i];
+  }
 
   [[nodiscard]] double stride(int axis) const {
     return cell_.side(axis) / parameters_.stops_per_line;
@@ -205,6 +219,7 @@ class DoubtSampler {
   // Adds the crossings of the line through `spot`, whose first stop is `offset` strides along.
   // Returns whether one is within a stride of it.
   bool walk(const Point& spot, int axis, double offset) {
+    const std::size_t first = findings_.size();
     bool covered = false;
     Point from = spot;
     from[axis] = cell_.low[axis];
@@ -221,6 +236,7 @@ class DoubtSampler {
       from = to;
       before = after;
     }
+    if (findings_.size() > first) crossed_.push_back({spot, axis, first, findings_.size()});
     return covered;
   }
 
@@ -312,6 +328,7 @@ class DoubtSampler {
   double volume_ = 1;          // of the cell, over the axes that are not held
   std::vector<double> stops_;  // in each class
   std::vector<Finding> findings_;
+  std::vector<Line> crossed_;
   std::vector<Doubt> doubts_;
 };
 

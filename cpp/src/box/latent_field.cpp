@@ -8,6 +8,7 @@
 
 #include "s2learn/common/kernels.h"
 #include "s2learn/common/normal.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -16,7 +17,7 @@ namespace {
 constexpr double kPriorVariance = 2;  // a constant and a correlated part, of variance 1 each
 constexpr Index kMostRank = 256;      // so that scratch space fits on the stack
 
-using Scratch = std::array<double, kMostRank>;
+struct alignas(64) Scratch : std::array<double, kMostRank> {};
 
 Index padded(Index size) { return (size + 7) / 8 * 8; }
 
@@ -200,13 +201,9 @@ void LatentField::measure(Index example, double target) {
 void LatentField::absorb(const double* image, double pull, double precision, double growth) {
   const Index room = root_.rows();
   Scratch direction;
-  kernels().multiply_transposed(root_.data(), image, direction.data(), room, room);
   const double gamma = precision / (growth + std::sqrt(growth));
-  for (Index j = 0; j < room; ++j) {
-    weights_[j] += pull * direction[j];
-    direction[j] *= -gamma;
-  }
-  kernels().add_outer(root_.data(), image, direction.data(), room, room);
+  kernels().reflect(root_.data(), image, -gamma, direction.data(), room, room);
+  for (Index j = 0; j < room; ++j) weights_[j] += pull * direction[j];
 }
 
 // One step of expectation propagation. Returns how far it moved f at the example, in deviations.
@@ -358,28 +355,39 @@ Matrix LatentField::covariance(std::span<const Point> points) const {
   const Index count = std::ssize(points);
   const Index rows = padded(count);
   const Index room = root_.rows();
+  constexpr Index kBand = 32;  // of points
   Matrix places = Matrix::Zero(rows, dimension_);
   Matrix left = Matrix::Zero(rows, 2 * room);
   Matrix right(2 * room, count);
-  for (Index i = 0; i < count; ++i) {
-    const Point x = scaled(points[i]);
-    for (int axis = 0; axis < dimension_; ++axis) places(i, axis) = x[axis];
-    double* column = right.col(i).data();
-    project(points[i], column);
-    kernels().multiply(root_.data(), column, column + room, room, room);
-    left.row(i) = right.col(i).transpose();
-    right.col(i).head(room) *= -1;
-  }
+  for_each_span(count, kBand, [&](Index first, Index end) {
+    for (Index i = first; i < end; ++i) {
+      const Point x = scaled(points[i]);
+      for (int axis = 0; axis < dimension_; ++axis) places(i, axis) = x[axis];
+      project(points[i], right.col(i).data());
+    }
+    auto band = right.middleCols(first, end - first);
+    kernels().product({band.data(), 2 * room}, {root_.data(), room}, {band.data() + room, 2 * room},
+                      band.cols(), room, room);
+    left.middleRows(first, band.cols()) = band.transpose();
+    band.topRows(room) *= -1;
+  });
+  // Each band of columns is worked out from the diagonal down, and mirrored.
   Matrix result(count, count);
-  Vector prior(rows);
-  Vector change(rows);
-  for (Index i = 0; i < count; ++i) {
-    kernels().covariances(places.data(), scaled(points[i]).data(), caps_.data(), prior.data(), rows,
-                          dimension_, hyperparameters_.smoothness);
-    kernels().multiply(left.data(), right.col(i).data(), change.data(), rows, 2 * room);
-    result.col(i) = (prior + change).head(count);
-    result(i, i) = std::max(result(i, i), 0.0) + kVarianceFloor;
-  }
+  for_each_span(count, kBand, [&](Index first, Index end) {
+    Matrix change(rows - first, end - first);
+    Vector prior(rows);
+    kernels().product({right.col(first).data(), 2 * room}, {left.data() + first, rows},
+                      {change.data(), change.rows()}, change.cols(), 2 * room, change.rows());
+    for (Index i = first; i < end; ++i) {
+      kernels().covariances(places.data(), scaled(points[i]).data(), caps_.data(), prior.data(),
+                            rows, dimension_, hyperparameters_.smoothness);
+      result.col(i).tail(count - first) =
+          (prior.tail(change.rows()) + change.col(i - first)).head(count - first);
+      result(i, i) = std::max(result(i, i), 0.0) + kVarianceFloor;
+    }
+    result.block(first, end, end - first, count - end) =
+        result.block(end, first, count - end, end - first).transpose();
+  });
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "s2learn/box/doubt.h"
 #include "s2learn/box/noisy_rival.h"
 #include "s2learn/box/surroundings.h"
+#include "s2learn/common/interrupt.h"
 
 namespace s2learn {
 
@@ -44,6 +45,7 @@ void BoxModel::tell(std::span<const Answer> answers) {
   const std::size_t warm_up = std::max<std::size_t>(parameters_.tree.bulk_warm_up, 1);
   std::vector<Answer> stage;
   for (const Answer& answer : answers) {
+    check_for_interrupt();
     if (answer.label == kNoAnswer) {
       failures_.push_back(answer.x);
       failed_.insert(answer.x);
@@ -247,6 +249,7 @@ double BoxModel::boundary_error(const Region& region) const {
   Random random(0);
   double sum = 0;
   for (int node = 0; node < nodes; ++node) {
+    check_for_interrupt();
     const std::span<const PairClassifier> classifiers = tree_.nodes()[node].patch.classifiers();
     for (const Doubt& doubt : sample_doubt(tree_, node, region, lines, p, random)) {
       sum += doubt.weight * (classifiers[doubt.pair].is_rough(p) ? p.rough_factor : 1);

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "s2learn/common/threads.h"
+
 namespace s2learn {
 
 PairClassifier::PairClassifier(std::vector<Example> examples, const Hyperparameters& start,
@@ -111,22 +113,34 @@ double PairClassifier::score(const LatentField& field, const FitContext& context
          log_prior(field.hyperparameters(), context);
 }
 
-void PairClassifier::try_rival(const Hyperparameters& wanted, const FitContext& context) {
+void PairClassifier::consider(LatentField rival, const FitContext& context) {
   const SearchParameters& p = context.parameters.search;
-  LatentField rival = fit(wanted, context);
   const bool vetoed =
       context.cell.volume() < 1 && !has_diverged(context) &&
       rival.leave_one_out() < (p.veto_factor * field_.leave_one_out()) - p.veto_slack;
   if (!vetoed && score(rival, context) > score(field_, context)) field_ = std::move(rival);
 }
 
+void PairClassifier::try_together(std::span<const Hyperparameters> wanted,
+                                  const FitContext& context) {
+  std::vector<LatentField> rivals(wanted.size());
+  in_parallel(std::ssize(wanted), [&](Index i) { rivals[i] = fit(wanted[i], context); });
+  for (LatentField& rival : rivals) consider(std::move(rival), context);
+}
+
 void PairClassifier::try_rivals(int trials, const FitContext& context) {
-  for (; trials > 0; --trials) try_rival(propose(field_, examples_, context), context);
+  const int abreast = context.parameters.search.trials_abreast;
+  for (; trials > 0; trials -= abreast) {
+    std::vector<Hyperparameters> wanted(std::min(trials, abreast));
+    for (Hyperparameters& rival : wanted) rival = propose(field_, examples_, context);
+    try_together(wanted, context);
+  }
 }
 
 void PairClassifier::try_island(double radius, const FitContext& context) {
   const IslandParameters& p = context.parameters.island;
   const double flip = std::min(hyperparameters().flip, context.parameters.noise.usual_flip);
+  std::vector<Hyperparameters> wanted;
   for (int trial = 0; trial < p.length_trials; ++trial) {
     Hyperparameters rival{
         .length = hyperparameters().length, .flip = flip, .guess = hyperparameters().guess};
@@ -134,8 +148,9 @@ void PairClassifier::try_island(double radius, const FitContext& context) {
       if (!context.cell.options[axis])
         rival.length[axis] = std::ldexp(p.length_in_radii * radius, trial);
     }
-    try_rival(rival, context);
+    wanted.push_back(rival);
   }
+  try_together(wanted, context);
 }
 
 }  // namespace s2learn

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <utility>
 
+#include "s2learn/common/interrupt.h"
+
 namespace s2learn {
 
 namespace {
@@ -59,6 +61,7 @@ void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise)
   for (int leaf = 0; leaf < std::ssize(by_leaf); ++leaf) {
     std::vector<Answer>& all = by_leaf[leaf];
     if (all.empty()) continue;
+    check_for_interrupt();
     const Patch predecessor = std::exchange(nodes_[leaf].patch, {});
     all.insert(all.begin(), predecessor.answers().begin(), predecessor.answers().end());
     fill(leaf, std::move(all), predecessor, noise);

@@ -120,6 +120,104 @@ S2LEARN_LOOP void add_outer(double* a, const double* u, const double* v, Size ro
   }
 }
 
+S2LEARN_LOOP void reflect(double* a, const double* u, double factor, double* y, Size rows,
+                          Size columns) {
+  constexpr Size kPanel = 8;  // columns, which stay in the nearest cache between the two steps
+  for (Size j = 0; j < columns; j += kPanel) {
+    const Size width = std::min(kPanel, columns - j);
+    double factors[kPanel];
+    multiply_transposed(a + (j * rows), u, y + j, rows, width);
+    for (Size k = 0; k < width; ++k) factors[k] = factor * y[j + k];
+    add_outer(a + (j * rows), u, factors, rows, width);
+  }
+}
+
+S2LEARN_LOOP void to_single(const double* x, float* y, Size size) {
+#pragma omp simd
+  for (Size i = 0; i < size; ++i) y[i] = static_cast<float>(x[i]);
+}
+
+// Rows × Width of C, summed in registers.
+template <int Rows, int Width, class T>
+S2LEARN_LOOP void product_tile(Strided<const T> a, Strided<const T> b, Strided<T> c, Size depth) {
+  T sums[Rows][Width] = {};
+  for (Size k = 0; k < depth; ++k) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Rows; ++i) {
+      const T factor = a[i][k];
+#pragma omp simd
+      for (int j = 0; j < Width; ++j) sums[i][j] += factor * b[k][j];
+    }
+  }
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i) {
+#pragma omp simd
+    for (int j = 0; j < Width; ++j) c[i][j] = sums[i][j];
+  }
+}
+
+template <int Rows, int Width, class T>
+S2LEARN_LOOP void product_panel(Strided<const T> a, Strided<const T> b, Strided<T> c, Size rows,
+                                Size depth) {
+  Size i = 0;
+  for (; i + Rows <= rows; i += Rows) {
+    product_tile<Rows, Width, T>({a[i], a.stride}, b, {c[i], c.stride}, depth);
+  }
+  for (; i < rows; ++i) product_tile<1, Width, T>({a[i], a.stride}, b, {c[i], c.stride}, depth);
+}
+
+// `Roomy` is for processors with 32 registers of 64 bytes.
+template <class T, bool Roomy>
+S2LEARN_LOOP void product(Strided<const T> a, Strided<const T> b, Strided<T> c, Size rows,
+                          Size depth, Size columns) {
+  constexpr int kLine = 64 / sizeof(T);
+  Size j = 0;
+  for (; Roomy && j + (2 * Size{kLine}) <= columns; j += 2 * Size{kLine}) {
+    product_panel<8, 2 * kLine, T>(a, {b.data + j, b.stride}, {c.data + j, c.stride}, rows, depth);
+  }
+  for (; j < columns; j += kLine) {
+    product_panel<Roomy ? 8 : 4, kLine, T>(a, {b.data + j, b.stride}, {c.data + j, c.stride}, rows,
+                                           depth);
+  }
+}
+
+// Takes as many bands of this many bytes as fit, from the column `start` on, and advances it.
+template <int Bytes, class T>
+S2LEARN_LOOP void sparse_bands(const SparseProduct<T> p, Size first, Size end, Size& start) {
+  constexpr int kWidth = Bytes / sizeof(T);
+  constexpr Size kAhead = 24;  // entries, which is about the latency of main memory
+  const Size last_fetch = p.distant ? p.offsets[end] - kAhead : 0;
+  for (; start + kWidth <= p.width; start += kWidth) {
+    const Strided<const T> x{p.x + start, p.width};
+    for (Size row = first; row < end; ++row) {
+      const Size place = (row * p.width) + start;
+      T sums[kWidth];
+#pragma omp simd
+      for (int j = 0; j < kWidth; ++j) sums[j] = p.factor * p.extra[place + j];
+      for (Size entry = p.offsets[row]; entry < p.offsets[row + 1]; ++entry) {
+        if (entry < last_fetch) {
+          for (int j = 0; j < kWidth; j += 64 / sizeof(T))
+            prefetch(x[p.columns[entry + kAhead]] + j);
+        }
+        const T value = p.values[entry];
+        const T* other = x[p.columns[entry]];
+#pragma omp simd
+        for (int j = 0; j < kWidth; ++j) sums[j] += value * other[j];
+      }
+#pragma omp simd
+      for (int j = 0; j < kWidth; ++j) p.out[place + j] = sums[j];
+    }
+  }
+}
+
+template <class T>
+S2LEARN_LOOP void sparse_product(const SparseProduct<T>& product, Size first, Size end) {
+  Size start = 0;
+  sparse_bands<256>(product, first, end, start);
+  sparse_bands<64>(product, first, end, start);
+  sparse_bands<16>(product, first, end, start);
+}
+
 // e^−t for t ≥ 0, to rounding, in arithmetic that vectorises as std::exp does not.
 S2LEARN_LOOP double decay(double t) {
   constexpr double kRounder = 0x1.8p52;  // adding it leaves a whole number in the low bits
@@ -184,23 +282,26 @@ struct Compiled<Loop> {
 #endif
 };
 
-#define S2LEARN_KERNELS(set)                                                                     \
+#define S2LEARN_KERNELS(set, roomy)                                                              \
   Kernels {                                                                                      \
     #set, Compiled<dot>::set, Compiled<weighted_squares>::set, Compiled<quadratic_form>::set,    \
         Compiled<multiply>::set, Compiled<multiply_transposed>::set, Compiled<solve_lower>::set, \
-        Compiled<add_outer>::set, Compiled<covariances>::set                                     \
+        Compiled<add_outer>::set, Compiled<reflect>::set, Compiled<to_single>::set,              \
+        Compiled<product<double, roomy>>::set, Compiled<product<float, roomy>>::set,             \
+        Compiled<sparse_product<double>>::set, Compiled<sparse_product<float>>::set,             \
+        Compiled<covariances>::set                                                               \
   }
 
 const std::vector<Kernels>& available() {
   static const std::vector<Kernels> sets = [] {
     std::vector<Kernels> found;
 #ifdef S2LEARN_DISPATCH
-    if (__builtin_cpu_supports("avx512vl")) found.push_back(S2LEARN_KERNELS(avx512));
+    if (__builtin_cpu_supports("avx512vl")) found.push_back(S2LEARN_KERNELS(avx512, true));
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-      found.push_back(S2LEARN_KERNELS(avx2));
+      found.push_back(S2LEARN_KERNELS(avx2, false));
     }
 #endif
-    found.push_back(S2LEARN_KERNELS(portable));
+    found.push_back(S2LEARN_KERNELS(portable, false));
     return found;
   }();
   return sets;

@@ -8,8 +8,18 @@
 
 namespace s2learn {
 
+namespace {
+
+double* scratch(Index size) {
+  thread_local Vector room;
+  if (room.size() < size) room.resize(size);
+  return room.data();
+}
+
+}  // namespace
+
 Ridge::Ridge(const VectorView& prior, double gain, Eigen::Index outputs)
-    : prior_variance_(prior.cwiseInverse()), scratch_(Vector::Zero(prior.size())), gain_(gain) {
+    : prior_variance_(prior.cwiseInverse()), gain_(gain) {
   require(prior.size() > 0 && (prior.array() > 0).all(), "the prior must be positive");
   require(gain >= 0 && outputs >= 0, "the gain and the number of outputs must not be negative");
   inverse_ = prior_variance_.asDiagonal();
@@ -21,7 +31,7 @@ double Ridge::score(const double* x, Eigen::Index output) const {
 }
 
 double Ridge::variance(const double* x) const {
-  return std::max(kernels().quadratic_form(inverse_.data(), x, scratch_.data(), size()), 0.0);
+  return std::max(kernels().quadratic_form(inverse_.data(), x, scratch(size()), size()), 0.0);
 }
 
 double Ridge::variance_bound(const double* x) const {
@@ -30,7 +40,7 @@ double Ridge::variance_bound(const double* x) const {
 
 // With u = A⁻¹x and s = 1 ± gain·r:   w ±= u (y − gain·xᵀw) / s      A⁻¹ ∓= u uᵀ gain / s
 void Ridge::update(const double* x, Eigen::Index output, double target, double sign) {
-  Vector& u = scratch_;
+  Eigen::Map<Vector> u(scratch(size()), size());
   kernels().multiply(inverse_.data(), x, u.data(), size(), size());
   const double s = 1 + (sign * gain_ * std::max(kernels().dot(u.data(), x, size()), 0.0));
   for (Eigen::Index k = 0; k < weights_.cols(); ++k) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "s2learn/common/kernels.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -62,22 +63,44 @@ void ComponentRidge::unlearn(const NodeRows& rows, std::span<const Label> labels
   }
 }
 
+// Each run of rows in one component is a product of matrices, in single precision.
 Scores ComponentRidge::scores(const NodeRows& rows) const {
   check(rows);
-  Scores result(rows.size(), classes_);
-  Vector one(classes_);
-  for (Index row = 0; row < rows.size(); ++row) {
-    score(rows.components[row], rows[row], one.data());
-    result.row(row) = one.cast<float>();
+  constexpr Index kRowsAtOnce = 48;
+  const Index padded = (classes_ + 15) / 16 * 16;
+  std::unordered_map<Node, Scores> weights;
+  for (const auto& [component, model] : models_) {
+    Scores& own = weights[component] = Scores::Zero(model.size(), padded);
+    own.leftCols(model.weights().cols()) = model.weights().cast<float>();
   }
+  Scores result = new_block<float>(rows.size(), classes_);
+  for_each_span(rows.size(), 16 * kRowsAtOnce, [&](Index first, Index last) {
+    check_for_interrupt();
+    Scores features(kRowsAtOnce, rows.features.cols());
+    Scores products(kRowsAtOnce, padded);
+    for (Index count = 0; first < last; first += count) {
+      const Node component = rows.components[first];
+      const Index most = std::min(kRowsAtOnce, last - first);
+      for (count = 1; count < most && rows.components[first + count] == component;) ++count;
+      const auto found = weights.find(component);
+      if (found == weights.end()) {
+        result.middleRows(first, count).setZero();
+        continue;
+      }
+      kernels().to_single(rows[first], features.data(), count * features.cols());
+      kernels().single_product({features.data(), features.cols()}, {found->second.data(), padded},
+                               {products.data(), padded}, count, found->second.rows(), padded);
+      result.middleRows(first, count) = products.topLeftCorner(count, classes_);
+    }
+  });
   return result;
 }
 
 std::vector<double> ComponentRidge::variances(const NodeRows& rows) const {
   check(rows);
   std::vector<double> result(rows.size());
-  for (Index row = 0; row < rows.size(); ++row)
-    result[row] = variance(rows.components[row], rows[row]);
+  for_each_row(rows.size(),
+               [&](Index row) { result[row] = variance(rows.components[row], rows[row]); });
   return result;
 }
 

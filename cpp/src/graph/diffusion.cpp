@@ -1,7 +1,10 @@
 #include "s2learn/graph/diffusion.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
+
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -9,12 +12,21 @@ namespace {
 
 constexpr float kPull = 0.6F;  // of the neighbours, against the field
 
+constexpr Index kPanel = 16;  // classes that are smoothed together, which fill a cache line
+constexpr Index kRowsAtOnce = 1024;
+
 // A class that has had few labels spreads too little, so small classes are raised part of the way.
-void balance(Scores& field) {
-  const Eigen::RowVectorXf masses = field.cwiseMax(0).colwise().mean();
+Eigen::RowVectorXf balancing_factors(const Scores& field) {
+  Scores sums = Scores::Zero((field.rows() / kRowsAtOnce) + 1, field.cols());
+  for_each_span(field.rows(), kRowsAtOnce, [&](Index first, Index end) {
+    Eigen::RowVectorXf sum = Eigen::RowVectorXf::Zero(field.cols());
+    for (Index row = first; row < end; ++row) sum += field.row(row).cwiseMax(0);
+    sums.row(first / kRowsAtOnce) = sum;
+  });
+  const Eigen::RowVectorXf masses = sums.colwise().sum() / static_cast<float>(field.rows());
   const Eigen::RowVectorXf factors = (masses.array() + 1e-3F).pow(-0.25F);
   const float total = masses.dot(factors);
-  if (total > 0) field.array().rowwise() *= factors.array() * (masses.sum() / total);
+  return factors * (total > 0 ? masses.sum() / total : 1);
 }
 
 }  // namespace
@@ -22,6 +34,11 @@ void balance(Scores& field) {
 Diffusion::Diffusion(Adjacency graph, std::span<const float> shares)
     : graph_(std::move(graph)), shares_(shares.begin(), shares.end()) {
   require(shares_.size() == graph_.entries(), "every edge needs a share");
+  for (const float share : shares_) pulls_.push_back(kPull * share);
+  for (Node node = 0; node < size(); ++node) {
+    stays_.push_back(1 - std::accumulate(pulls_.begin() + graph_.first_entry(node),
+                                         pulls_.begin() + graph_.first_entry(node + 1), 0.0F));
+  }
 }
 
 void Diffusion::hold_told(Scores& field, std::span<const Label> told) const {
@@ -45,31 +62,36 @@ Scores Diffusion::smooth(Scores field, std::span<const Label> told, int steps) c
   require(field.rows() == size() && std::ssize(told) == size(), "every node needs a row");
   const Eigen::Index classes = field.cols();
   require(std::ranges::all_of(told, [&](Label label) { return label < classes; }), "unknown label");
-  balance(field);
+  const Eigen::RowVectorXf factors = balancing_factors(field);
   hold_told(field, told);
-  // Four classes at a time fill a vector register on any processor.
-  using Block = Eigen::Array4f;
-  std::vector<Block> first(size());
-  for (Eigen::Index start = 0; start < classes; start += 4) {
-    const Eigen::Index width = std::min<Eigen::Index>(4, classes - start);
-    for (Node node = 0; node < size(); ++node) {
-      first[node].setZero();
-      std::copy_n(&field(node, start), width, first[node].data());
-    }
-    std::vector<Block> now = first;
-    std::vector<Block> next = first;
-    for (int step = 0; step < steps; ++step, now.swap(next)) {
-      const float* share = shares_.data();
-      for (Node node = 0; node < size(); ++node) {
-        Block change = Block::Zero();
-        graph_.for_each_neighbour(
-            node, [&](Node other) { change += *share++ * (now[other] - first[node]); });
-        if (told[node] < 0) next[node] = first[node] + (kPull * change);
-      }
-    }
-    for (Node node = 0; node < size(); ++node)
-      std::copy_n(now[node].data(), width, &field(node, start));
+  std::vector<Node> held;
+  for (Node node = 0; node < size(); ++node) {
+    if (told[node] >= 0) held.push_back(node);
   }
+  for_each_span(classes, kPanel, [&](Index start, Index stop) {
+    check_for_interrupt();
+    const Index count = stop - start;
+    Scores own = new_block<float>(size(), block_width<float>(count));
+    Scores now = new_block<float>(size(), own.cols());
+    Scores next = new_block<float>(size(), own.cols());
+    for_each_span(size(), kRowsAtOnce, [&](Index first, Index end) {
+      now.middleRows(first, end - first).setZero();
+      for (Index node = first; node < end; ++node) {
+        prefetch(&field(std::min(node + 16, end - 1), start));
+        prefetch(&field(std::min(node + 16, end - 1), stop - 1));
+        auto scores = now.row(node).head(count) = field.row(node).segment(start, count);
+        if (told[node] < 0) scores.array() *= factors.segment(start, count).array();
+        own.row(node) = stays_[node] * now.row(node);
+      }
+    });
+    for (int step = 0; step < steps; ++step, now.swap(next)) {
+      multiply_add<float>(graph_, pulls_, now, 1, own, next);
+      for (const Node node : held) next.row(node) = now.row(node);
+    }
+    for_each_span(size(), kRowsAtOnce, [&](Index first, Index end) {
+      field.block(first, start, end - first, count) = now.block(first, 0, end - first, count);
+    });
+  });
   return field;
 }
 

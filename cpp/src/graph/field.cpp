@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "s2learn/common/threads.h"
+
 namespace s2learn {
 
 namespace {
@@ -19,9 +21,31 @@ constexpr float kLeastClaim = 0.1F;   // of score; it bounds the stake of a remo
 // classes have been met, which shows them to be fragments.
 constexpr double kUnreachedStake = 4;
 
+// Of the best score over the next, where none counts as below 0.
+float lead(const float* scores, Index count) {
+  using Lanes = Eigen::Array<float, 8, 1>;
+  Lanes firsts = Lanes::Zero();
+  Lanes seconds = Lanes::Zero();
+  Index place = 0;
+  for (; place + Lanes::SizeAtCompileTime <= count; place += Lanes::SizeAtCompileTime) {
+    const Eigen::Map<const Lanes> next(scores + place);
+    seconds = seconds.max(firsts.min(next));
+    firsts = firsts.max(next);
+  }
+  float first = 0;
+  float second = seconds.maxCoeff();
+  const auto enter = [&](float score) {
+    second = std::max(second, std::min(first, score));
+    first = std::max(first, score);
+  };
+  std::for_each_n(firsts.data(), place > 0 ? firsts.size() : 0, enter);
+  std::for_each(scores + place, scores + count, enter);
+  return first - second;
+}
+
 // The weight that a balanced prediction gives each node's class, on average over its chances.
 // Calibration is too slow for every ask, so the odds are cubes of the scores, as is typical.
-Eigen::VectorXf class_weights(const Scores& field) {
+Eigen::VectorXf class_weights(const ScoresView& field) {
   Scores chances = (field.array().max(0.0F) + kLeastScore).cube();
   const Eigen::ArrayXf totals = chances.rowwise().sum();
   chances.array().colwise() /= totals;
@@ -31,8 +55,9 @@ Eigen::VectorXf class_weights(const Scores& field) {
 
 // Scales each doubt by what is at stake for the small classes, and keeps the total. A class not yet
 // met hides where no known one has a high score, unless the oracle has been failing there.
-void raise_stakes(std::vector<double>& doubt, const Scores& field, std::span<const float> failing,
-                  const std::vector<bool>& reached, double components_reached) {
+void raise_stakes(std::vector<double>& doubt, const ScoresView& field,
+                  std::span<const float> failing, const std::vector<bool>& reached,
+                  double components_reached) {
   const Eigen::VectorXf weights = class_weights(field);
   double before = 0;
   double after = 0;
@@ -61,9 +86,9 @@ void Field::tell(const NodeRows& rows, std::span<const Label> labels) {
   answers_ += rows.size();
 }
 
-std::vector<double> Field::doubts(const NodeRows& rows, const Scores& field, Goal goal) const {
+std::vector<double> Field::doubts(const NodeRows& rows, const ScoresView& field, Goal goal) const {
   classes_.check(rows);
-  require(field.rows() == rows.size() && field.allFinite(), "every node needs finite scores");
+  require(field.rows() == rows.size(), "every node needs scores");
   std::vector<double> doubt(rows.size(), 1);
   std::vector<float> failing(rows.size(), 0);
   if (failures_.classes() > 1) {
@@ -78,15 +103,13 @@ std::vector<double> Field::doubts(const NodeRows& rows, const Scores& field, Goa
   const double youth =
       (balanced ? kBalancedCovering : kCovering) / static_cast<double>(answers_ + 1);
   const auto coldness = static_cast<float>(1 / (kTemperature * (1 + (youth * youth))));
-  for (Index node = 0; node < rows.size(); ++node) {
-    float first = 0;
-    float second = 0;
-    for (const float score : field.row(node)) {
-      second = std::max(second, std::min(first, score));
-      first = std::max(first, score);
+  for_each_span(rows.size(), 1024, [&](Index node, Index end) {
+    for (; node < end; ++node) {
+      const float margin = lead(field.row(node).data(), field.cols());
+      require(std::isfinite(margin), "every node needs finite scores");
+      doubt[node] *= std::exp(-coldness * margin);
     }
-    doubt[node] *= std::exp(coldness * (second - first));
-  }
+  });
   if (balanced && field.cols() > 0) {
     std::vector<bool> reached(rows.size());
     std::set<Node> components;

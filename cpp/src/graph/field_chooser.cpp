@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "s2learn/common/kernels.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -91,8 +92,9 @@ Scores FieldChooser::smoothed(const Field& field, const Features& pool,
   return diffusion.smooth(field.classes().scores({pool, components_}), told_, kSmoothingSteps);
 }
 
-std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool, const Scores& scores,
-                                    const NodeRows& pending, std::size_t count, Goal goal) {
+std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
+                                    const ScoresView& scores, const NodeRows& pending,
+                                    std::size_t count, Goal goal) {
   field.coverage().check(pending);
   std::vector<double> doubt = field.doubts({pool, components_}, scores, goal);
   for (std::size_t node = 0; node < doubt.size(); ++node) {
@@ -104,6 +106,7 @@ std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool, co
   }
   std::vector<Node> asked;
   while (asked.size() < count) {
+    check_for_interrupt();
     const std::optional<Node> node = choose(pool, doubt, outlook);
     if (!node) break;
     asked.push_back(*node);
@@ -135,8 +138,10 @@ std::vector<Node> FieldChooser::draw(std::span<const Node> nodes, std::span<cons
 
 FieldChooser::Targets FieldChooser::targets(Node component, Index width, const Features& pool,
                                             std::span<const double> doubts) {
-  const std::span<const Node> members = std::ranges::equal_range(
-      by_component_, component, {}, [&](Node node) { return components_[node]; });
+  const auto component_of = [&](Node node) { return components_[node]; };
+  const std::span<const Node> members{
+      std::ranges::lower_bound(by_component_, component, {}, component_of),
+      std::ranges::upper_bound(by_component_, component, {}, component_of)};
   const Index count = std::min(kTargets, std::ssize(members));
   const std::vector<Node> drawn = draw(members, doubts, false, count);
   Targets result{.features = Matrix(width, drawn.size())};

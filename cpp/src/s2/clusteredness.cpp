@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "s2learn/common/interrupt.h"
+
 namespace s2learn {
 
 namespace {
@@ -26,16 +28,21 @@ class Ball {
     rim_start_ = 0;
   }
 
-  void grow() {
+  // Returns true, and leaves the layer unfinished, once `settles` does for a new node.
+  template <class Settles>
+  bool grow(const Settles& settles) {
     const std::size_t end = nodes_.size();
-    for (; rim_start_ < end; ++rim_start_) {
+    bool settled = false;
+    for (; rim_start_ < end && !settled; ++rim_start_) {
       const Node node = nodes_[rim_start_];
       graph_.for_each_neighbour(node, [&](Node next) {
         if (distance_[next] != kFar) return;
         distance_[next] = distance_[node] + 1;
         nodes_.push_back(next);
+        settled = settled || settles(next);
       });
     }
+    return settled;
   }
 
   [[nodiscard]] std::span<const Node> rim() const { return std::span(nodes_).subspan(rim_start_); }
@@ -94,13 +101,18 @@ class CutComponent {
 
   // Looks for a shorter link from `from` out of its cluster. Any within `enough` will do.
   void improve(Link& link, int from, int enough) {
+    check_for_interrupt();
     x_ball_.centre_on(xs_[from]);
     y_ball_.centre_on(ys_[from]);
     for (int radius = 0; link.delta > std::max(enough, radius + 1); ++radius) {
       if (x_ball_.rim().empty() && y_ball_.rim().empty()) return;
       for (Ball* ball : {&x_ball_, &y_ball_}) {
-        if (radius > 0) ball->grow();
-        for (const Node node : ball->rim()) try_edges_at(node, link, from);
+        // Any link that is short enough ends the search, even in the middle of a layer.
+        const auto settles = [&](Node node) {
+          try_edges_at(node, link, from);
+          return link.delta <= enough;
+        };
+        if (radius > 0 ? ball->grow(settles) : settles(ball->rim()[0])) return;
       }
     }
   }
@@ -137,7 +149,8 @@ int clusteredness(const Adjacency& uncut, std::span<const Node> xs, std::span<co
   Ball y_ball(uncut);
   int kappa = 1;
   for (std::size_t start = 0; start < xs.size();) {
-    const std::size_t count = std::ranges::equal_range(components, components[start]).size();
+    const std::size_t count =
+        std::ranges::upper_bound(components, components[start]) - components.begin() - start;
     kappa = CutComponent(xs.subspan(start, count), ys.subspan(start, count), x_ball, y_ball)
                 .raise(kappa);
     start += count;

@@ -15,7 +15,7 @@ bool Runs::foretell() const { return run_hits_ > kLeastHits * trials_ && run_hit
 double Runs::fit() const { return std::ranges::max(scores_); }
 
 void Runs::arrive(double score) {
-  std::ranges::rotate(scores_, scores_.begin() + 1);
+  std::rotate(scores_.begin(), scores_.begin() + 1, scores_.end());
   scores_.back() = score;
 }
 

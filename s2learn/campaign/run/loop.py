@@ -87,6 +87,9 @@ class Run:
                     rows = slice(row, row + 1)
                     self._record(asks[rows], items[rows], call(options.oracle, argument))
 
+    def _has_calls_in_flight(self) -> bool:
+        return False
+
     def _stopping(self) -> bool:
         return self._stop.signal is not None or time.monotonic() >= self._deadline
 
@@ -108,7 +111,11 @@ class Run:
         if campaign.unfinished and (asks := campaign.take_unfinished(1 if one_decision else most)):
             batch: tuple[Sequence[int], Array] = asks, campaign.state.asked_items(asks)
         else:
-            batch = campaign.ask(most, one_decision)
+            self._stop.nothing_at_stake = not self._has_calls_in_flight()
+            try:
+                batch = campaign.ask(most, one_decision)
+            finally:
+                self._stop.nothing_at_stake = False
         self._taken += batch[0]
         return batch
 

@@ -51,6 +51,9 @@ class ParallelRun(Run):
         if self._error is not None:
             raise self._error
 
+    def _has_calls_in_flight(self) -> bool:
+        return bool(self._flying)
+
     def _stopping(self) -> bool:
         return self._error is not None or super()._stopping()
 

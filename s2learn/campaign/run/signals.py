@@ -20,12 +20,14 @@ logger = logging.getLogger("s2learn")
 class StopRequest:
     """Within the `with` block a first signal is only noted, and is raised at the end.
 
-    A second is raised at once. A signal that the program ignores or handles itself is left alone.
+    A second is raised at once, and so is a first while there is `nothing_at_stake`. A signal
+    that the program ignores or handles itself is left alone.
     """
 
     def __init__(self) -> None:
         self.signal: int | None = None
         self.forced = False
+        self.nothing_at_stake = False  # as while choosing with no call in flight
         self._time = 0.0
         self._pid = os.getpid()
         self._previous: dict[int, Any] = {}
@@ -53,6 +55,9 @@ class StopRequest:
     def _handle(self, number: int, _frame: FrameType | None) -> None:
         if os.getpid() != self._pid:
             end_worker_on(number)  # a worker that was forked with this handler
+        elif self.signal is None and self.nothing_at_stake:
+            self.signal, self._time, self.forced = number, time.monotonic(), True
+            raise _exception_for(number)
         elif self.signal is None:
             self.signal, self._time = number, time.monotonic()
             with suppress(RuntimeError):  # the signal may have come in the middle of a write

@@ -57,14 +57,16 @@ class Blend(Model):
         steps, (items, codes) = self.subject.steps, self._state.labelled()
         if steps is None or len(items) > MOST_IN_BOX or len(self._state.classes) > MOST_BOX_CLASSES:
             return None
-        if self._box is None:
-            self._box = _core.BoxModel(steps, self._noise or -1, steps > 0, steps < 0, None, np.nan)
+        box, self._box = self._box, None  # since an interrupted one is of no use
+        if box is None:
+            box = _core.BoxModel(steps, self._noise or -1, steps > 0, steps < 0, None, np.nan)
+            self._in_box = 0
         if len(new := items[self._in_box :]):
             points = self.subject.sample(new).settings
             assert points is not None
-            self._box.tell(points, codes[self._in_box :], np.empty((len(new), 0)))
-            self._in_box = len(items)
-        return self._box
+            box.tell(points, codes[self._in_box :], np.empty((len(new), 0)))
+        self._in_box, self._box = len(items), box
+        return box
 
     def predict_proba(self, items: Array) -> Floats:
         return self.beliefs.shown(self.beliefs.scores_of(items), items)

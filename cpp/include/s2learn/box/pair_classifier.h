@@ -66,7 +66,8 @@ class PairClassifier {
   [[nodiscard]] bool has_diverged(const FitContext& context) const;
   void refit_if_diverged(const FitContext& context);
   void earn_trials(double chance, const FitContext& context);
-  void try_rival(const Hyperparameters& wanted, const FitContext& context);
+  void consider(LatentField rival, const FitContext& context);
+  void try_together(std::span<const Hyperparameters> wanted, const FitContext& context);
   void try_rivals(int trials, const FitContext& context);
 
   std::vector<Example> examples_;

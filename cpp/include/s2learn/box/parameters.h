@@ -167,6 +167,9 @@ struct SearchParameters {
   double trials_exponent = 1.5;
   // Trials are saved up to this many, so that they share the sweep that comes before them.
   double min_trials_at_once = 2;
+  // So many rivals are drawn from one field and fitted side by side, however many threads there
+  // are. With more, the search would climb more slowly.
+  int trials_abreast = 2;
 
   // An answer less likely than this makes the leaf's candidates stale.
   double unexpected_chance = 0.03;

@@ -21,6 +21,9 @@ class Adjacency {
 
   [[nodiscard]] std::int64_t first_entry(Node node) const { return offsets_[node]; }
 
+  [[nodiscard]] std::span<const std::int64_t> offsets() const { return offsets_; }
+  [[nodiscard]] std::span<const Node> neighbours() const { return neighbours_; }
+
   template <class Visit>
   void for_each_neighbour(Node node, const Visit& visit) const {
     const std::int64_t end = offsets_[node + 1];

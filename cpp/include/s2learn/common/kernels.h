@@ -1,10 +1,35 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 namespace s2learn {
+
+// Rows of a dense matrix, which begin `stride` apart.
+template <class T>
+struct Strided {
+  T* data;
+  std::ptrdiff_t stride;
+
+  T* operator[](std::ptrdiff_t row) const { return data + (row * stride); }
+};
+
+// Out = S·X + factor·Extra, for a CSR matrix S. The others are row-major, and their rows are a
+// multiple of 16 bytes. `out` may be `extra`.
+template <class T>
+struct SparseProduct {
+  const std::int64_t* offsets;
+  const std::int32_t* columns;
+  const T* values;
+  const T* x;
+  T factor;
+  const T* extra;
+  T* out;
+  std::ptrdiff_t width;
+  bool distant;  // whether X is too large for a core's own cache
+};
 
 // The hot loops, compiled once for each instruction set and chosen at run time. They use no Eigen,
 // because the linker would merge Eigen code built for different processors. Matrices are
@@ -27,6 +52,19 @@ struct Kernels {
   void (*solve_lower)(const double* l, double* x, Size rows, Size size);
   // A += u vᵀ
   void (*add_outer)(double* a, const double* u, const double* v, Size rows, Size columns);
+  // y = Aᵀu and then A += factor·u yᵀ, in one pass, for a multiple of eight rows
+  void (*reflect)(double* a, const double* u, double factor, double* y, Size rows, Size columns);
+  // y = x, rounded
+  void (*to_single)(const double* x, float* y, Size size);
+  // C = A B, all row-major, where rows of B and C are a multiple of 64 bytes
+  template <class T>
+  using Product = void (*)(Strided<const T> a, Strided<const T> b, Strided<T> c, Size rows,
+                           Size depth, Size columns);
+  Product<double> product;
+  Product<float> single_product;
+  // The rows of a sparse product from `first` to `end`
+  void (*sparse_product)(const SparseProduct<double>& product, Size first, Size end);
+  void (*single_sparse_product)(const SparseProduct<float>& product, Size first, Size end);
   // k[i] = 1 + a correlation of x with row i of `points`: Matérn 1/2, 3/2 or 5/2, or Gaussian.
   // Column j adds no more than caps[j] to the squared distance.
   void (*covariances)(const double* points, const double* x, const double* caps, double* k,

@@ -47,9 +47,7 @@ class Ridge {
   // Adds an output whose targets have all been 0.
   void add_output();
 
-  void serialize(Archive& archive) {
-    archive(inverse_, weights_, prior_variance_, scratch_, gain_);
-  }
+  void serialize(Archive& archive) { archive(inverse_, weights_, prior_variance_, gain_); }
 
  private:
   void update(const double* x, Eigen::Index output, double target, double sign);
@@ -57,7 +55,6 @@ class Ridge {
   Matrix inverse_;
   Matrix weights_;
   Vector prior_variance_;
-  mutable Vector scratch_;
   double gain_ = 1;
 };
 

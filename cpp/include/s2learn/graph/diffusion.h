@@ -8,11 +8,13 @@
 #include "s2learn/common/adjacency.h"
 #include "s2learn/common/archive.h"
 #include "s2learn/common/types.h"
+#include "s2learn/graph/products.h"
 
 namespace s2learn {
 
 // One row a node and one column a class.
-using Scores = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Scores = Block<float>;
+using ScoresView = Eigen::Ref<const Scores>;
 
 // Adds the local detail that a low-rank field misses: each node's scores are drawn towards its
 // neighbours', with the told nodes held fixed.
@@ -32,13 +34,15 @@ class Diffusion {
   // `told` has a label or kNoAnswer for each node.
   [[nodiscard]] Scores smooth(Scores field, std::span<const Label> told, int steps) const;
 
-  void serialize(Archive& archive) { archive(graph_, shares_); }
+  void serialize(Archive& archive) { archive(graph_, shares_, pulls_, stays_); }
 
  private:
   void hold_told(Scores& field, std::span<const Label> told) const;
 
   Adjacency graph_;
   std::vector<float> shares_;
+  std::vector<float> pulls_;  // of each neighbour
+  std::vector<float> stays_;  // what those leave to each node's own first scores
 };
 
 }  // namespace s2learn

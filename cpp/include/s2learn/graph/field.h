@@ -26,7 +26,7 @@ class Field {
   // has been failing. The temperature falls as labels come, so at first every node is in doubt, and
   // later only those near a boundary are. `field` has each node's scores for the classes.
   // A balanced goal moves the doubt towards small classes, and to nodes that no class claims.
-  [[nodiscard]] std::vector<double> doubts(const NodeRows& rows, const Scores& field,
+  [[nodiscard]] std::vector<double> doubts(const NodeRows& rows, const ScoresView& field,
                                            Goal goal = Goal::kAccuracy) const;
 
   // Its variance is low wherever the oracle has been tried, whether or not it answered.

@@ -28,7 +28,7 @@ class FieldChooser {
 
   // Up to `count` nodes, each chosen as if the rows of `pending` and the earlier choices had been
   // answered. They are not offered again until released. `scores` say which are in doubt.
-  std::vector<Node> ask(const Field& field, const Features& pool, const Scores& scores,
+  std::vector<Node> ask(const Field& field, const Features& pool, const ScoresView& scores,
                         const NodeRows& pending, std::size_t count, Goal goal = Goal::kAccuracy);
 
   void tell(std::span<const Node> places, std::span<const Label> labels);

@@ -1,0 +1,141 @@
+#include "s2learn/common/threads.h"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#ifndef _WIN32
+#include <pthread.h>
+#include <sched.h>
+#endif
+
+#include "s2learn/common/types.h"
+
+namespace s2learn {
+
+namespace {
+
+constexpr int kMostThreads = 16;  // the jobs are too small to gain from more
+// A worker looks for the next job this long before it sleeps, since waking takes longer than many.
+constexpr std::chrono::microseconds kWakeful{300};
+
+int threads_allowed() {
+  const char* setting = std::getenv("OMP_NUM_THREADS");
+  long count = setting != nullptr ? std::strtol(setting, nullptr, 10) : 0;
+#ifdef __linux__
+  if (cpu_set_t cores; count < 1 && sched_getaffinity(0, sizeof cores, &cores) == 0) {
+    count = CPU_COUNT(&cores);
+  }
+#endif
+  if (count < 1) count = std::thread::hardware_concurrency();
+  return static_cast<int>(std::clamp<long>(count, 1, kMostThreads));
+}
+
+struct Job {
+  const std::function<void(std::ptrdiff_t)>& task;
+  std::ptrdiff_t count;
+  std::atomic<std::ptrdiff_t> next = 0;
+  std::atomic<int> helpers = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr error = nullptr;
+
+  void work() noexcept {
+    try {
+      for (std::ptrdiff_t place = next++; place < count && !failed; place = next++) task(place);
+    } catch (...) {
+      if (!failed.exchange(true)) error = std::current_exception();
+    }
+  }
+};
+
+// It serves one job at a time, in which the caller takes part.
+class Pool {
+ public:
+  std::atomic<int> size = threads_allowed();
+
+  // Returns false if it is serving another.
+  bool run(Job& job) {
+    if (busy_.exchange(true)) return false;
+    hire();
+    post(&job);
+    woken_.notify_all();
+    job.work();
+    post(nullptr);
+    while (job.helpers > 0) std::this_thread::yield();
+    busy_ = false;
+    return true;
+  }
+
+ private:
+  void hire() {
+    try {
+      for (; hired_ + 1 < size; ++hired_) std::thread(&Pool::serve, this, hired_ + 1).detach();
+    } catch (const std::exception&) {  // the system allows no more
+      size = hired_ + 1;
+    }
+  }
+
+  void post(Job* job) {
+    const std::scoped_lock lock(mutex_);
+    job_ = job;
+    posted_ += job != nullptr ? 1 : 0;
+  }
+
+  [[noreturn]] void serve(int number) {
+    for (std::uint64_t seen = 0;;) {
+      const auto bedtime = std::chrono::steady_clock::now() + kWakeful;
+      while (posted_ == seen && number < size && std::chrono::steady_clock::now() < bedtime) {
+        std::this_thread::yield();
+      }
+      std::unique_lock lock(mutex_);
+      woken_.wait(lock, [&] { return posted_ != seen; });
+      seen = posted_;
+      Job* job = job_;
+      if (job == nullptr || number >= size) continue;
+      ++job->helpers;
+      lock.unlock();
+      job->work();
+      --job->helpers;
+    }
+  }
+
+  std::atomic<bool> busy_ = false;
+  std::atomic<std::uint64_t> posted_ = 0;
+  int hired_ = 0;
+  Job* job_ = nullptr;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+};
+
+// A pool is never destroyed, since its workers outlive it or, after a fork, are gone with its lock.
+Pool& pool() {
+  static Pool* current = [] {
+#ifndef _WIN32
+    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
+#endif
+    return new Pool;
+  }();
+  return *current;
+}
+
+}  // namespace
+
+void in_parallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
+  Job job{task, count};
+  if (count < 2 || thread_count() == 1 || !pool().run(job)) job.work();
+  if (job.error) std::rethrow_exception(job.error);
+}
+
+int thread_count() { return pool().size; }
+
+void use_threads(int count) {
+  require(count >= 1 && count <= kMostThreads, "bad number of threads");
+  pool().size = count;
+}
+
+}  // namespace s2learn

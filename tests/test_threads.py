@@ -1,0 +1,73 @@
+"""The core's threads, and interrupting it."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from s2learn import GraphActiveClassifier, LatticeActiveClassifier, _core
+
+POINTS = np.random.default_rng(0).random((3000, 3))
+
+
+def inside(x):
+    return np.linalg.norm(x - 0.4, axis=-1) < 0.4
+
+
+def results():
+    box = LatticeActiveClassifier(3, random_state=0).run(inside, 100)
+    edges = sparse.random_array((4000, 4000), density=0.001, random_state=0)
+    graph = GraphActiveClassifier(edges, random_state=0).run(lambda node: node % 40, 60)
+    found = box.history_, box.predict_proba(POINTS), graph.history_, graph.predict_proba()
+    return [np.asarray(each, dtype=float).tobytes() for each in found]
+
+
+@pytest.fixture
+def threads():
+    usual = _core.thread_count()
+    yield _core.use_threads
+    _core.use_threads(usual)
+
+
+def test_results_do_not_depend_on_the_number_of_threads(threads):
+    threads(1)
+    alone = results()
+    threads(3)
+    assert results() == alone
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a fork safe")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_threads_work_after_a_fork(threads):
+    threads(3)
+    expected = results()
+    with multiprocessing.get_context("fork").Pool(1, threads, [3]) as pool:
+        assert pool.apply_async(results).get(120) == expected
+
+
+def test_threads_obey_the_usual_variable():
+    command = [sys.executable, "-c", "from s2learn import _core; exit(_core.thread_count())"]
+    assert subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "5"}).returncode == 5
+
+
+@pytest.mark.parametrize("verb", ["ask", "run"])
+def test_ctrl_c_stops_a_call_that_would_take_many_minutes(verb):
+    def press(*_):
+        signal.raise_signal(signal.SIGINT)
+
+    learner = LatticeActiveClassifier(6, random_state=0).run(inside, 150)
+    options = {"oracle": inside, "budget": 10**6, "batch_size": 10**6}
+    earlier = signal.signal(signal.SIGALRM, press)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            learner.ask(10**6) if verb == "ask" else learner.run(**options)
+    finally:
+        signal.signal(signal.SIGALRM, earlier)
+    assert (len(learner.history_), len(learner.pending_)) == (150, 0)
+    assert len(learner.run(inside, 160).history_) == 160
