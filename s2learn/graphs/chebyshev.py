@@ -31,21 +31,34 @@ class ChebyshevFilter:
         height = (2 * peak - self.near - self.far) / (self.near - self.far)
         return int(math.acosh(gain) / max(math.acosh(height), 1e-9))
 
-    def of(self, matrix: Any, degree: int) -> Solver:
-        """A function that applies it to vectors, in the matrix's precision."""
-        middle = (self.near + self.far) / 2 * sparse.eye_array(matrix.shape[0], dtype=matrix.dtype)
-        doubled = ((matrix - middle) * (4 / (self.near - self.far))).astype(matrix.dtype).tocsr()
+    def of(self, matrix: "Operator", degree: int, precision: type | None = None) -> Solver:
+        """A function that applies it to vectors, by default in the matrix's precision."""
+        doubled = matrix.values.astype(precision or matrix.values.dtype)
+        doubled[matrix.diagonal] -= (self.near + self.far) / 2
+        doubled *= 4 / (self.near - self.far)
+        steps = _core.single_chebyshev if doubled.dtype == np.float32 else _core.chebyshev
 
-        pattern = _core.Adjacency(doubled.indptr, doubled.indices)
-        steps = _core.single_chebyshev if matrix.dtype == np.float32 else _core.chebyshev
-        return lambda x: steps(pattern, doubled.data, degree, x.reshape(len(x), -1)).reshape(
-            x.shape
-        )
+        def apply(vectors: Floats) -> Floats:
+            block = vectors.reshape(len(vectors), -1)
+            return steps(matrix.pattern, doubled, degree, block).reshape(vectors.shape)
+
+        return apply
 
 
-def product_with(matrix: Any) -> Solver:
-    """`matrix @ vectors`, several times faster for many vectors."""
-    return ChebyshevFilter(near=1, far=-1).of(matrix, 1)
+class Operator:
+    """A square sparse matrix in the core's form, with a place for every entry of its diagonal."""
+
+    def __init__(self, matrix: Any) -> None:
+        own = matrix.diagonal()
+        filled = (matrix + sparse.diags_array(1 + 2 * abs(own))).tocsr()
+        rows = np.repeat(np.arange(len(own), dtype=np.int32), np.diff(filled.indptr))
+        self.pattern = _core.Adjacency(filled.indptr, filled.indices)
+        self.values, self.diagonal = filled.data, np.flatnonzero(filled.indices == rows)
+        self.values[self.diagonal] = own
+
+    def __matmul__(self, vectors: Floats) -> Floats:
+        """For many vectors, it is several times faster than SciPy."""
+        return ChebyshevFilter(near=1, far=-1).of(self, 1)(vectors)
 
 
 def ritz_pairs(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:

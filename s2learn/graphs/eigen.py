@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from s2learn._types import Floats
-from s2learn.graphs.chebyshev import ChebyshevFilter, product_with
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator
 from s2learn.graphs.linear import CHEAP_FACTOR, Solver, factorise
 from s2learn.graphs.subspace import Subspace
 
@@ -54,7 +54,7 @@ class Laplacian:
 
     def _converged(self, vectors: Floats, values: Floats) -> bool:
         allowed = 1e-6 * values.max() + 1e-12 * self._top
-        residuals = product_with(self._matrix)(vectors) - values * vectors
+        residuals = Operator(self._matrix) @ vectors - values * vectors
         return bool((np.einsum("ij,ij->j", residuals, residuals) ** 0.5 <= allowed).all())
 
     def _energies(self, vectors: Floats) -> Floats:
@@ -130,7 +130,7 @@ class Laplacian:
         chebyshev = ChebyshevFilter(near=low, far=self._top)
         # Its range stays within 10⁴, so that rounding does not swamp the last wanted vectors.
         degree = min(chebyshev.degree_for(1e4, peak=0), MAX_DEGREE) if low > cutoff else 1
-        filtered = chebyshev.of(self._matrix, degree)
+        filtered = chebyshev.of(Operator(self._matrix), degree)
         # Lifted clear of zero, which is where the vectors already found are sent.
         return lambda vector: filtered(vector) + 2 * vector
 

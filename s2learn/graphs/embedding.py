@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from s2learn._types import Floats, Ints
-from s2learn.graphs.chebyshev import ChebyshevFilter, product_with, ritz_pairs
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs
 from s2learn.graphs.spectrum import spectral_basis
 
 RANK = 200
@@ -58,9 +58,12 @@ def embed(adjacency: Any) -> Embedding:
     widths = padded(ranks)
     features = np.zeros((size, widths.max()))
     order = np.lexsort([components, sizes[components]])
-    ordered = adjacency if len(sizes) == 1 else adjacency[order][:, order]
+    places = np.empty(size, dtype=np.int32)
     for start, stop, each in _stacks(sizes):
-        nodes, part = order[start:stop], ordered[start:stop, start:stop]
+        nodes = order[start:stop]
+        # No edge leaves a component, so its columns need only be numbered afresh.
+        places[nodes], rows = np.arange(len(nodes)), adjacency[nodes]
+        part = sparse.csr_array((rows.data, places[rows.indices], rows.indptr), (len(nodes),) * 2)
         count = ranks[components[nodes[0]]]
         pairs = _stacked(part, each, count) if each <= STACKED_SIZE else _smoothest(part, count)
         features[nodes, :count] = _weighted(*pairs).reshape(-1, count)
@@ -140,25 +143,27 @@ def _smoothest(adjacency: Any, rank: int) -> tuple[Floats, Floats]:
     if size <= EXACT_SIZE:
         basis = spectral_basis(adjacency, rank, normalized=True)
         return basis.values, basis.vectors
-    weights = adjacency.copy()
-    weights.data /= weights.data.max()
+    pattern = adjacency.indices, adjacency.indptr
+    weights = sparse.csr_array((adjacency.data / adjacency.data.max(), *pattern), adjacency.shape)
     scales = np.maximum(weights.sum(axis=1), np.finfo(float).tiny) ** -0.5
     shares = weights.data * np.repeat(scales, np.diff(weights.indptr)) * scales[weights.indices]
-    walk = sparse.csr_array((shares.astype("f4"), weights.indices, weights.indptr), weights.shape)
+    walk = Operator(sparse.csr_array((shares.astype("f4"), *pattern), weights.shape))
     random = np.random.default_rng(0)
-    vectors = random.standard_normal((size, rank + 8), dtype="f4")
-    most_degree = max(int(ROUND_WORK / (walk.nnz * vectors.shape[1])), 8)
+    vectors: Floats = random.standard_normal((size, rank + 8), dtype="f4")
+    most_degree = max(int(ROUND_WORK / (weights.nnz * vectors.shape[1])), 8)
     edge = 0.5  # the walk's eigenvalues below this are damped
-    backwards = product_with(-walk)
     for _ in range(ROUNDS):
         chebyshev = ChebyshevFilter(near=edge, far=-1)
         degree = chebyshev.degree_for(3e3, peak=1)  # as sharp as single precision can hold
         if degree > 3 * most_degree and size > 20 * EXACT_SIZE:
             return _from_coarse_graph(weights, rank, random)
         vectors = chebyshev.of(walk, int(np.clip(degree, 1, most_degree)))(vectors)
-        values, rotation = ritz_pairs(vectors, backwards(vectors))
-        vectors, edge = vectors @ rotation, float(np.clip(-values[-1], -0.5, 1 - 1e-6))
-    return 1 + values[:rank].astype(float), vectors[:, :rank]
+        values, rotation = ritz_pairs(vectors, walk @ vectors)
+        vectors, edge = (
+            vectors @ rotation[:, ::-1].copy(),
+            float(np.clip(values[0], -0.5, 1 - 1e-6)),
+        )
+    return 1 - values[::-1][:rank], vectors[:, :rank]
 
 
 def _from_coarse_graph(
@@ -177,7 +182,7 @@ def _from_coarse_graph(
     values, vectors = _smoothest(coarse, min(rank, len(seeds)))
     vectors = (vectors / np.sqrt(coarse.sum(axis=1))[:, None]).astype("f4")[clusters]
     walk = (sparse.diags_array(1 / np.maximum(weights.sum(axis=1), 1e-300)) @ weights).astype("f4")
-    smooth = product_with((sparse.eye_array(size, dtype="f4") + 2 * walk) / 3)
+    smooth = Operator((sparse.eye_array(size, dtype="f4") + 2 * walk) / 3)
     for _ in range(12):
-        vectors = smooth(vectors)
+        vectors = smooth @ vectors
     return values, vectors

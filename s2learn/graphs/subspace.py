@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from s2learn._types import Floats
-from s2learn.graphs.chebyshev import ChebyshevFilter, product_with, ritz_pairs
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs
 
 SPARE, LEAST_SPARE = 0.4, 16  # further vectors, which open a gap above the wanted ones
 GAIN = 1e6  # of a round, for the lowest vector
@@ -42,20 +42,18 @@ class Subspace:
         """None if they come too slowly."""
         # Rows of like length then follow each other, which a processor predicts far better.
         order, count = np.argsort(np.diff(self.matrix.indptr), kind="stable"), self.count
-        matrix, null = self.matrix[order][:, order], self.null[order]
+        matrix, null = Operator(self.matrix[order][:, order]), self.null[order]
         width = -(-int(count + max(SPARE * count, LEAST_SPARE)) // 16) * 16
         vectors = np.random.default_rng(0).random((len(order), width)) - 0.5
-        product, (chebyshev, degree) = product_with(matrix), self._filter(self.cutoff)
+        chebyshev, degree = self._filter(self.cutoff)
         worst = self.top
         for _ in range(MOST_ROUNDS):
             if degree > MOST_DEGREE:
                 break
             precision = np.float32 if worst > SINGLE_FLOOR * self.top else float
-            vectors = chebyshev.of(matrix.astype(precision), degree)(vectors).astype(
-                float, copy=False
-            )
+            vectors = chebyshev.of(matrix, degree, precision)(vectors).astype(float, copy=False)
             vectors -= null * (null.T @ vectors)
-            values, rotation = ritz_pairs(vectors, images := product(vectors))
+            values, rotation = ritz_pairs(vectors, images := matrix @ vectors)
             vectors, last = vectors @ rotation, values[count - 1]
             residuals = images @ rotation[:, :count] - values[:count] * vectors[:, :count]
             worst = np.einsum("ij,ij->j", residuals, residuals).max() ** 0.5

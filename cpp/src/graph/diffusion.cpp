@@ -13,6 +13,7 @@ namespace {
 constexpr float kPull = 0.6F;  // of the neighbours, against the field
 
 constexpr Index kPanel = 16;  // classes that are smoothed together, which fill a cache line
+constexpr Index kPanelsAtOnce = 5;
 constexpr Index kRowsAtOnce = 1024;
 
 // A class that has had few labels spreads too little, so small classes are raised part of the way.
@@ -68,12 +69,9 @@ Scores Diffusion::smooth(Scores field, std::span<const Label> told, int steps) c
   for (Node node = 0; node < size(); ++node) {
     if (told[node] >= 0) held.push_back(node);
   }
-  for_each_span(classes, kPanel, [&](Index start, Index stop) {
+  const auto smooth_panel = [&](Index start, Index stop, Scores& own, Scores& now, Scores& next) {
     check_for_interrupt();
     const Index count = stop - start;
-    Scores own = new_block<float>(size(), block_width<float>(count));
-    Scores now = new_block<float>(size(), own.cols());
-    Scores next = new_block<float>(size(), own.cols());
     for_each_span(size(), kRowsAtOnce, [&](Index first, Index end) {
       now.middleRows(first, end - first).setZero();
       for (Index node = first; node < end; ++node) {
@@ -91,6 +89,15 @@ Scores Diffusion::smooth(Scores field, std::span<const Label> told, int steps) c
     for_each_span(size(), kRowsAtOnce, [&](Index first, Index end) {
       field.block(first, start, end - first, count) = now.block(first, 0, end - first, count);
     });
+  };
+  // Several panels share their memory, since fresh pages cost as much as the smoothing.
+  for_each_span(classes, kPanelsAtOnce * kPanel, [&](Index start, Index stop) {
+    Scores own = new_block<float>(size(), block_width<float>(std::min(stop - start, kPanel)));
+    Scores now = new_block<float>(size(), own.cols());
+    Scores next = new_block<float>(size(), own.cols());
+    for (; start < stop; start += kPanel) {
+      smooth_panel(start, std::min(start + kPanel, stop), own, now, next);
+    }
   });
   return field;
 }

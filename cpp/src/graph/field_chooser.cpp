@@ -23,6 +23,16 @@ constexpr double kWorthOfAnExample = 0.4;
 // number of answers, however little doubt is there.
 constexpr double kWorthOfACheck = 0.15;
 
+// A B, where A has a multiple of eight rows.
+Matrix product(const Matrix& a, const Matrix& b) {
+  Matrix c(a.rows(), b.cols());
+  for_each_span(b.cols(), 16, [&](Index first, Index end) {
+    kernels().product({b.col(first).data(), b.rows()}, {a.data(), a.rows()},
+                      {c.data() + (first * c.rows()), c.rows()}, end - first, a.cols(), a.rows());
+  });
+  return c;
+}
+
 }  // namespace
 
 // The coverage as it will be once the pending nodes are answered. Variance does not depend on the
@@ -38,7 +48,10 @@ class FieldChooser::Outlook {
     }
   }
 
-  const Ridge& model(Node component) { return copy(component); }
+  const Ridge& model(Node component) {
+    const bool as_it_is = coverage_->touches(component) && !copies_.contains(component);
+    return as_it_is ? coverage_->model_of(component) : copy(component);
+  }
 
   void expect(Node component, const double* x) {
     if (untried(component)) ++tried_;
@@ -144,9 +157,9 @@ FieldChooser::Targets FieldChooser::targets(Node component, Index width, const F
       std::ranges::upper_bound(by_component_, component, {}, component_of)};
   const Index count = std::min(kTargets, std::ssize(members));
   const std::vector<Node> drawn = draw(members, doubts, false, count);
-  Targets result{.features = Matrix(width, drawn.size())};
+  Targets result{.features = Matrix::Zero((std::ssize(drawn) + 7) / 8 * 8, width)};
   for (Index i = 0; i < std::ssize(drawn); ++i) {
-    result.features.col(i) = pool.row(drawn[i]).head(width);
+    result.features.row(i) = pool.row(drawn[i]).head(width);
   }
   for (const Node node : members) {
     result.doubt += doubts[node] * masses_[node];
@@ -163,29 +176,27 @@ std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const d
   candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
   std::optional<Node> best;
   double most = -1;
-  Node component = -1;
-  Targets sample;
-  Vector image(pool.cols());
-  Vector covariances;
-  for (const Node node : candidates) {
-    const Ridge& model = outlook.model(components_[node]);
+  for (auto first = candidates.begin(); first != candidates.end();) {
+    const Node component = components_[*first];
+    const auto end = std::find_if(first, candidates.end(),
+                                  [&](Node node) { return components_[node] != component; });
+    const Ridge& model = outlook.model(component);
     const Index width = model.size();
-    if (components_[node] != component) {
-      component = components_[node];
-      sample = targets(component, width, pool, doubts);
-      covariances.resize(sample.features.cols());
-    }
-    const double* x = pool.row(node).data();
-    kernels().multiply(model.inverse().data(), x, image.data(), width, width);
-    kernels().multiply_transposed(sample.features.data(), image.data(), covariances.data(), width,
-                                  covariances.size());
-    const double reduction =
-        sample.doubt * covariances.squaredNorm() / (1 + kernels().dot(x, image.data(), width));
-    const double gain = (reduction * doubts[node] * std::pow(degrees_[node], 0.15)) +
-                        outlook.worth(component, sample.size);
-    if (gain > most) {
-      most = gain;
-      best = node;
+    const Index count = end - first;
+    const Targets sample = targets(component, width, pool, doubts);
+    Matrix own(width, count);
+    for (Index i = 0; i < count; ++i) own.col(i) = pool.row(first[i]).head(width);
+    const Matrix images = product(model.inverse(), own);
+    const Matrix covariances = product(sample.features, images);
+    for (Index i = 0; i < count; ++i, ++first) {
+      const double reduction =
+          sample.doubt * covariances.col(i).squaredNorm() / (1 + own.col(i).dot(images.col(i)));
+      const double gain = (reduction * doubts[*first] * std::pow(degrees_[*first], 0.15)) +
+                          outlook.worth(component, sample.size);
+      if (gain > most) {
+        most = gain;
+        best = *first;
+      }
     }
   }
   return best;

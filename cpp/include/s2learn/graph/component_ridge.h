@@ -46,6 +46,7 @@ class ComponentRidge {
   // These take a row that has been checked. `score` writes one number for each class.
   void score(Node component, const double* x, double* scores) const;
   [[nodiscard]] double variance(Node component, const double* x) const;
+  [[nodiscard]] const Ridge& model_of(Node touched) const { return models_.at(touched); }
   [[nodiscard]] Ridge copy_of(Node component) const;
 
   void serialize(Archive& archive) { archive(widths_, models_, prior_, classes_); }

@@ -42,7 +42,7 @@ class FieldChooser {
   enum class State : std::uint8_t { kFree, kPending, kAnswered };
   class Outlook;
 
-  // A sample of one component's nodes, a column each, and the doubt that each stands for.
+  // A sample of one component's nodes, a row each, and the doubt that each stands for.
   struct Targets {
     Matrix features;
     double doubt = 0;
