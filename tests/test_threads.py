@@ -9,8 +9,10 @@ import sys
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.datasets import load_digits
+from threadpoolctl import threadpool_limits
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier, _core
+from s2learn import GraphActiveClassifier, LatticeActiveClassifier, TableActiveClassifier, _core
 
 POINTS = np.random.default_rng(0).random((3000, 3))
 
@@ -48,6 +50,16 @@ def test_threads_work_after_a_fork(threads):
     expected = results()
     with multiprocessing.get_context("fork").Pool(1, threads, [3]) as pool:
         assert pool.apply_async(results).get(120) == expected
+
+
+def test_nor_do_they_depend_on_the_threads_of_numpy_and_scikit_learn():
+    images, digits = load_digits(return_X_y=True)
+    asked = []
+    for count in (1, 2):
+        with threadpool_limits(count):
+            learner = TableActiveClassifier(images, random_state=0).run(digits.take, 30)
+            asked.append((learner.embedding_.tobytes(), learner.history_["node"].tolist()))
+    assert asked[0] == asked[1]
 
 
 def test_threads_obey_the_usual_variable():

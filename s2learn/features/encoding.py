@@ -17,6 +17,7 @@ from sklearn.preprocessing import (
     normalize,
 )
 
+from s2learn._blas import one_blas_thread
 from s2learn._types import Floats
 from s2learn.features.columns import (
     CATEGORY,
@@ -166,6 +167,7 @@ class Vectors(Part):
 class Reduction:
     """Projects rows onto the main directions of a sample."""
 
+    @one_blas_thread()
     def __init__(self, sample: Any, width: int = REDUCED_COLUMNS) -> None:
         self._directions = np.eye(1)
         if sample.shape[1] > 1:
@@ -173,6 +175,7 @@ class Reduction:
             with np.errstate(all="ignore"):  # it reports a share of a variance, which may be 0
                 self._directions = np.ascontiguousarray(reducer.fit(sample).components_.T)
 
+    @one_blas_thread()
     def __call__(self, rows: Any) -> Floats:
         return np.asarray(rows @ self._directions)
 

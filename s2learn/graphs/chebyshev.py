@@ -1,6 +1,8 @@
 """A polynomial of a matrix that brings out one end of its spectrum."""
 
 import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,13 +69,26 @@ def ritz_pairs(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:
     `vectors` times the second result are the orthonormal eigenvectors. Sums in double precision
     make a QR factorisation needless, which would take longer than the filter.
     """
-    gram, projected = np.zeros((2, vectors.shape[1], vectors.shape[1]))
-    for start in range(0, len(vectors), CHUNK):
-        own, other = (x[start : start + CHUNK].astype(float, copy=False) for x in (vectors, images))
-        gram += own.T @ own
-        projected += own.T @ other
+
+    def sums(rows: slice) -> Floats:
+        own, other = (x[rows].astype(float, copy=False) for x in (vectors, images))
+        return np.array([own.T @ own, own.T @ other])
+
+    gram, projected = np.sum(_by_chunks(sums, len(vectors)), axis=0)
     lengths = np.sqrt(gram.diagonal())
     squares, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
     whitening = axes / np.sqrt(np.maximum(squares, LEAST_SQUARE)) / lengths[:, None]
     values, rotation = np.linalg.eigh(whitening.T @ projected @ whitening)
     return values, (whitening @ rotation).astype(vectors.dtype)
+
+
+def rotate(vectors: Floats, rotation: Floats) -> None:
+    """In place."""
+    rotation = np.ascontiguousarray(rotation)
+    _by_chunks(lambda rows: np.copyto(vectors[rows], vectors[rows] @ rotation), len(vectors))
+
+
+def _by_chunks(work: Callable[[slice], Any], size: int) -> list[Any]:
+    """The chunks are the same for any number of threads, as those of BLAS are not."""
+    with ThreadPoolExecutor(_core.thread_count()) as pool:
+        return list(pool.map(work, (slice(row, row + CHUNK) for row in range(0, size, CHUNK))))

@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from s2learn._blas import one_blas_thread
 from s2learn._types import Floats, Ints
-from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs, rotate
 from s2learn.graphs.spectrum import spectral_basis
 
 RANK = 200
@@ -47,6 +48,7 @@ class Embedding:
         return self.features[nodes], self.components[nodes]
 
 
+@one_blas_thread()
 def embed(adjacency: Any) -> Embedding:
     size = adjacency.shape[0]
     components = connected_components(adjacency, directed=False)[1]
@@ -159,10 +161,8 @@ def _smoothest(adjacency: Any, rank: int) -> tuple[Floats, Floats]:
             return _from_coarse_graph(weights, rank, random)
         vectors = chebyshev.of(walk, int(np.clip(degree, 1, most_degree)))(vectors)
         values, rotation = ritz_pairs(vectors, walk @ vectors)
-        vectors, edge = (
-            vectors @ rotation[:, ::-1].copy(),
-            float(np.clip(values[0], -0.5, 1 - 1e-6)),
-        )
+        rotate(vectors, rotation[:, ::-1])
+        edge = float(np.clip(values[0], -0.5, 1 - 1e-6))
     return 1 - values[::-1][:rank], vectors[:, :rank]
 
 

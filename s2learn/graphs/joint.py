@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.stats import ortho_group
 from sklearn.preprocessing import normalize
 
+from s2learn._blas import one_blas_thread
 from s2learn._types import Floats, Ints
 from s2learn.features.encoding import Reduction
 from s2learn.graphs.calibration import sample_of
@@ -71,6 +72,7 @@ class Joint:
         return Embedding(rows, np.zeros(len(rows), np.int32), np.array(rows.shape[1:], np.int32))
 
 
+@one_blas_thread()
 def comparable(graph: Embedding) -> Floats:
     """Each component is turned its own way, which leaves it all but square to the others."""
     if len(graph.sizes) == 1:

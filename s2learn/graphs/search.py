@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
+from s2learn import _core
 from s2learn._checks import check_memory
 from s2learn._types import Floats, Ints
 
@@ -14,6 +16,8 @@ TREE_DIMENSION = 10  # up to this many columns, exact search by a tree is quick 
 # The fast searches work with dot products or single precision, and so lose distances below this
 # share of a row's length.
 RESOLUTION = 1e-4
+# With fewer, scikit-learn shares the work out so that ties depend on the number of threads.
+ROWS_A_THREAD = 1025
 
 
 def nearest(rows: Any, k: int) -> tuple[Floats, Ints]:
@@ -32,7 +36,8 @@ def nearest(rows: Any, k: int) -> tuple[Floats, Ints]:
         from sklearn.neighbors import NearestNeighbors
 
         search = NearestNeighbors(n_neighbors=k, algorithm="brute", n_jobs=-1)
-        distances, neighbours = search.fit(rows).kneighbors()
+        with threadpool_limits(min(count // ROWS_A_THREAD or 1, _core.thread_count()), "openmp"):
+            distances, neighbours = search.fit(rows).kneighbors()
     distances, neighbours = distances.astype(float), neighbours.astype(np.intp)
 
     lengths = np.sqrt((rows * rows).sum(axis=1))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from s2learn._blas import one_blas_thread
 from s2learn._checks import check_memory, whole_number
 from s2learn._types import Array, Floats, Ints
 from s2learn.graphs.eigen import Laplacian, null_vector
@@ -38,6 +39,7 @@ class SpectralBasis:
         return SpectralBasis(self.values[:rank], self.vectors[:, :rank].copy(), self.nodes)
 
 
+@one_blas_thread()
 def spectral_basis(graph: Any, rank: int = 100, normalized: bool = False) -> SpectralBasis:
     """The `rank` lowest eigenpairs of L = D − S, or of D^−½ L D^−½ if `normalized`.
 

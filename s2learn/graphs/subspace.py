@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from s2learn._types import Floats
-from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs, rotate
 
 SPARE, LEAST_SPARE = 0.4, 16  # further vectors, which open a gap above the wanted ones
 GAIN = 1e6  # of a round, for the lowest vector
@@ -54,8 +54,12 @@ class Subspace:
             vectors = chebyshev.of(matrix, degree, precision)(vectors).astype(float, copy=False)
             vectors -= null * (null.T @ vectors)
             values, rotation = ritz_pairs(vectors, images := matrix @ vectors)
-            vectors, last = vectors @ rotation, values[count - 1]
-            residuals = images @ rotation[:, :count] - values[:count] * vectors[:, :count]
+            rotate(vectors, rotation)
+            rotate(images, rotation)
+            last, residuals = (
+                values[count - 1],
+                images[:, :count] - values[:count] * vectors[:, :count],
+            )
             worst = np.einsum("ij,ij->j", residuals, residuals).max() ** 0.5
             if worst <= TOLERANCE * last:
                 found = vectors[np.argsort(order), :count]

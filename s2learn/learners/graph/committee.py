@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from s2learn._blas import one_blas_thread
 from s2learn._types import Floats
 from s2learn.graphs.calibration import sample_of
 from s2learn.graphs.stacking import stack
@@ -15,6 +16,7 @@ BOX_PRIOR = 0.5
 class Committee(Expert):
     """Its scores are a weighted mean, and softmax(`sharpness` × scores) are its chances."""
 
+    @one_blas_thread()
     def __init__(self, subject: Attributed, lesson: Lesson, box: Expert | None = None) -> None:
         experts = experts_for(subject, lesson) | ({"box": box} if box else {})
         priors = np.array([subject.priors.get(name, BOX_PRIOR) for name in experts])
@@ -29,6 +31,7 @@ class Committee(Expert):
         self._weights = weights[counted] / self.sharpness
         self.held_out = np.tensordot(self._weights, held_out[counted], 1)
 
+    @one_blas_thread()
     def scores(self, sample: Sample) -> Floats:
         each = np.array([expert.scores(sample) for expert in self._experts], np.float32)
         return np.tensordot(self._weights, each, 1)
