@@ -113,3 +113,13 @@ def test_an_event_that_is_not_understood_is_never_passed_over(kind, data):
     query("v1-bench.db", f"INSERT INTO events (kind, data) VALUES ('{kind}', '{data}')")
     with pytest.raises(JournalError, match="damaged, or from a newer"):
         s2learn.load("v1-bench.db")
+
+
+@pytest.mark.parametrize("name", ["v2-box", "v2-graph", "v2-table"])
+def test_a_journal_of_format_2_opens_whole_and_goes_on(name):
+    with s2learn.load(f"{name}.db") as learner:
+        tables = learner.history_, learner.withdrawn_, learner.ask_table(None)
+        held = "".join(table.to_csv(index=False) + "\n" for table in tables) + f"{learner.audit_}\n"
+        held += learner.table_.to_csv() if name == "v2-table" else ""
+        assert held.splitlines() == Path(f"{name}.txt").read_text("utf-8").splitlines()
+        assert len(learner.ask_table(2)) == 2
