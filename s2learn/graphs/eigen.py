@@ -1,7 +1,6 @@
 """The lowest eigenpairs of one connected graph's Laplacian."""
 
 from functools import partial
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -17,8 +16,8 @@ DENSE_SIZE = 600
 TIGHT, LOOSE = 1e-9, 1e-5  # ARPACK's tolerances
 CHUNK = 2**15  # numbers that stay in the cache
 MAX_RESTARTS = 300
-# ARPACK draws numbers if it has to begin again, and before SciPy 1.17 it has its own.
-TAKES_RNG = "rng" in signature(eigsh).parameters
+# Lanczos on an exact operator can run out of directions, and ARPACK then draws its own numbers.
+JITTER = 1e-13
 MAX_DEGREE = 24  # of the polynomial filter
 
 
@@ -143,8 +142,10 @@ class Laplacian:
             # einsum, because waking BLAS's threads for each vector costs more than the sum.
             return np.asarray(vector - np.einsum("ij,j", known, np.einsum("ij,i", known, vector)))
 
+        jitter = 1 + JITTER * random.standard_normal(self._size)
+
         def apply(vector: Floats) -> Floats:
-            return project(operator(project(vector)))
+            return project(jitter * operator(project(vector)))
 
         lanczos = partial(
             eigsh,
@@ -154,7 +155,6 @@ class Laplacian:
             v0=project(random.standard_normal(self._size)),
             ncv=count + max(count // 2, 30),
             maxiter=MAX_RESTARTS,
-            **({"rng": random} if TAKES_RNG else {}),
         )
         try:
             return np.asarray(lanczos(tol=tol)[1])

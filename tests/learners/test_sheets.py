@@ -16,11 +16,9 @@ pytestmark = pytest.mark.usefixtures("in_a_folder")
 
 def asked(learner, n=4):
     learner.ask_file("asks.csv", n)
-    return pd.read_csv(
-        "asks.csv",
-        dtype={"label": object, "node": object},
-        keep_default_na=False,
-    )
+    sheet = pd.read_csv("asks.csv", dtype={"label": object, "node": object}, keep_default_na=False)
+    exact = pd.read_csv("asks.csv", converters=dict.fromkeys(sheet.select_dtypes(float), float))
+    return sheet.assign(**exact[sheet.select_dtypes(float).columns])  # pandas 2 loses a last digit
 
 
 def box(**options):

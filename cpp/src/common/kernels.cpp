@@ -287,7 +287,7 @@ struct Compiled<Loop> {
     #set, Compiled<dot>::set, Compiled<weighted_squares>::set, Compiled<quadratic_form>::set,    \
         Compiled<multiply>::set, Compiled<multiply_transposed>::set, Compiled<solve_lower>::set, \
         Compiled<add_outer>::set, Compiled<reflect>::set, Compiled<to_single>::set,              \
-        Compiled<product<double, roomy>>::set, Compiled<product<float, roomy>>::set,             \
+        Compiled<product<double, (roomy)>>::set, Compiled<product<float, (roomy)>>::set,         \
         Compiled<sparse_product<double>>::set, Compiled<sparse_product<float>>::set,             \
         Compiled<covariances>::set                                                               \
   }

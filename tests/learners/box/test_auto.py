@@ -113,7 +113,11 @@ def test_batches_spread_along_the_boundary():
     learner = auto().run(WAVY, 80)
     first, second = learner.ask(16), learner.ask(16)
     assert np.median(KDTree(first).query(second)[0]) > 0.02
-    assert error(auto().run(WAVY, 450, batch_size=16), WAVY) < error(auto().run(WAVY, 300), WAVY)
+    batched, single = (
+        np.mean([error(auto(seed=s).run(WAVY, budget, batch_size=size), WAVY) for s in range(6)])
+        for budget, size in [(150, 16), (100, None)]
+    )
+    assert batched < single
 
 
 def test_a_region_of_failures_does_not_eat_the_budget():

@@ -135,8 +135,8 @@ def test_the_balanced_goal_finds_and_draws_small_classes():
     gaps = {}
     for goal in ("accuracy", "balanced"):
         learners = [
-            learner_of(axes, seed, goal=goal).run(lambda p: eutectic(**p).item(), 70)
-            for seed in range(6)
+            learner_of(axes, seed, goal=goal).run(lambda p: eutectic(**p).item(), 80)
+            for seed in range(48)  # a run's gap is set by whether it meets the speck
         ]
         scores = [
             f1_score(eutectic(*grid.T), each.predict(grid), average="macro") for each in learners
