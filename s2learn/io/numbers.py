@@ -75,7 +75,7 @@ def _plain(text: str) -> str:
 def as_ids(texts: Any) -> Array:
     """Integers if every text is a whole number, and otherwise the texts.
 
-    Even then 2.0 is 2, if that is among them.
+    Even then 2.0 is 2, if that is among them, but 2,000 is not.
     """
     places, distinct = pd.factorize(np.asarray(texts, dtype=object))
     values = list(map(whole, distinct))
@@ -89,7 +89,9 @@ def as_ids(texts: Any) -> Array:
         )
     written = set(distinct)
     ids = [
-        str(value) if value is not None and str(value) in written else text
+        str(value)
+        if value is not None and str(value) in written and not THOUSANDS.fullmatch(text)
+        else text
         for text, value in zip(distinct, values, strict=True)
     ]
     return np.asarray(np.array(ids, dtype=object)[places])

@@ -270,3 +270,9 @@ def test_a_long_plain_list_is_read_as_a_short_one_is(tmp_path, monkeypatch, top,
     if late == "7,9" and not top.startswith("60"):
         monkeypatch.delattr(edge_list, "_from_table")
     assert outcome(path) == expected
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_an_id_with_a_thousands_mark_is_not_a_small_number(tmp_path, mark):
+    (path := tmp_path / "edges.csv").write_text(f"from;to\n2;2{mark}000\n2;2{mark}517\n")
+    assert read_graph(path).nodes.tolist() == ["2", f"2{mark}000", f"2{mark}517"]
