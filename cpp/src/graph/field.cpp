@@ -105,9 +105,8 @@ std::vector<double> Field::doubts(const NodeRows& rows, const ScoresView& field,
   const auto coldness = static_cast<float>(1 / (kTemperature * (1 + (youth * youth))));
   for_each_span(rows.size(), 1024, [&](Index node, Index end) {
     for (; node < end; ++node) {
-      const float margin = lead(field.row(node).data(), field.cols());
-      require(std::isfinite(margin), "every node needs finite scores");
-      doubt[node] *= std::exp(-coldness * margin);
+      require(std::isfinite(field.row(node).sum()), "every node needs finite scores");
+      doubt[node] *= std::exp(-coldness * lead(field.row(node).data(), field.cols()));
     }
   });
   if (balanced && field.cols() > 0) {

@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_digits
 from sklearn.neighbors import kneighbors_graph
 
-from s2learn import GraphActiveClassifier, spectral_basis
+from s2learn import GraphActiveClassifier, _core, spectral_basis
 from s2learn.experiments import compare_on_graph
 from s2learn.graphs import embedding
 from s2learn.learners.graph import features
@@ -199,3 +199,12 @@ def test_nodes_without_an_answer_do_not_change_the_prediction():
     labels = np.where(np.arange(len(DIGITS)) < 50, DIGITS, np.nan)
     chances = [auto(DIGIT_GRAPH).fit(range(n), labels[:n]).predict_proba() for n in (50, 1797)]
     np.testing.assert_allclose(*chances, atol=1e-5)
+
+
+@pytest.mark.parametrize("bad", [np.nan, -np.inf, np.inf])
+def test_the_core_refuses_scores_that_are_not_finite(bad):
+    pool, scores = np.eye(8), np.ones((8, 2), dtype=np.float32)
+    scores[3, 1] = bad
+    chooser = _core.FieldChooser(np.ones(8), np.zeros(8), np.ones(8), 0)
+    with pytest.raises(ValueError, match="finite scores"):
+        chooser.ask(_core.Field([8]), pool, scores, pool[:0], [], 1, False)
