@@ -75,3 +75,8 @@ def check_node_count(nodes: int) -> None:
     if nodes > MAX_NODES:
         raise ValueError(f"the graph has {nodes:,} nodes; the limit is {MAX_NODES:,}")
     check_memory(6 * nodes, f"a graph of {nodes:,} nodes")
+
+
+def with_tuples(value: Any) -> Any:
+    """An id as it was before JSON made lists of its tuples."""
+    return tuple(map(with_tuples, value)) if isinstance(value, list) else value

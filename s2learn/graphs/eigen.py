@@ -33,6 +33,7 @@ class Laplacian:
         self._scale = degrees**-0.5 if normalized else np.ones(len(degrees))
         scale = sparse.diags_array(self._scale)
         self._matrix = (scale @ (sparse.diags_array(degrees) - weights) @ scale).tocsr()
+        self._operator = Operator(self._matrix)
         self._edges = sparse.triu(weights, format="coo")
         self._null = null_vector(adjacency, normalized)[:, None]
         self._size = len(degrees)
@@ -53,16 +54,14 @@ class Laplacian:
 
     def _converged(self, vectors: Floats, values: Floats) -> bool:
         allowed = 1e-6 * values.max() + 1e-12 * self._top
-        residuals = Operator(self._matrix) @ vectors - values * vectors
+        residuals = self._operator @ vectors - values * vectors
         return bool((np.einsum("ij,ij->j", residuals, residuals) ** 0.5 <= allowed).all())
 
     def _energies(self, vectors: Floats) -> Floats:
         """vᵀLv as a sum over edges, which has no cancellation and so is never negative."""
         rows, columns = self._edges.coords
-        scaled, sums = (
-            np.multiply(vectors, self._scale[:, None], order="C"),
-            np.zeros(vectors.shape[1]),
-        )
+        scaled = np.multiply(vectors, self._scale[:, None], order="C")
+        sums = np.zeros(vectors.shape[1])
         for start in range(0, len(rows), step := CHUNK // len(sums) + 1):
             edges = slice(start, start + step)
             gaps = scaled.take(rows[edges], axis=0)
@@ -129,7 +128,7 @@ class Laplacian:
         chebyshev = ChebyshevFilter(near=low, far=self._top)
         # Its range stays within 10⁴, so that rounding does not swamp the last wanted vectors.
         degree = min(chebyshev.degree_for(1e4, peak=0), MAX_DEGREE) if low > cutoff else 1
-        filtered = chebyshev.of(Operator(self._matrix), degree)
+        filtered = chebyshev.of(self._operator, degree)
         # Lifted clear of zero, which is where the vectors already found are sent.
         return lambda vector: filtered(vector) + 2 * vector
 

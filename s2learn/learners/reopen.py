@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from s2learn._checks import with_tuples
 from s2learn._types import FilePath
 from s2learn.campaign.journal.file import Journal, JournalError
 from s2learn.campaign.journal.graph import StoredGraph
-from s2learn.campaign.journal.records import with_tuples
 from s2learn.campaign.journal.rows import StoredRows
 from s2learn.graphs.graph import Graph
 from s2learn.learners.box.classifier import LatticeActiveClassifier

@@ -11,12 +11,11 @@ DPI = 130
 
 
 def classes_png(learner: Learner) -> bytes:
-    is_box = isinstance(learner, LatticeActiveClassifier)
-    flat = isinstance(learner, LatticeActiveClassifier) and len(learner.axes_) == 1
-    figure = Figure(figsize=(7, 2.6 if flat else 6.6 if is_box else 6), layout="constrained")
     if isinstance(learner, LatticeActiveClassifier):
+        figure = Figure(figsize=(7, 2.6 if len(learner.axes_) == 1 else 6.6), layout="constrained")
         plot.lattice(learner, figure)
     else:
+        figure = Figure(figsize=(7, 6), layout="constrained")
         plot.graph(learner, figure.subplots())
     return _png(figure)
 

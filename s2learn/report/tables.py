@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from s2learn import Axis, GraphActiveClassifier, Integer, LatticeActiveClassifier, Learner, Share
-from s2learn._readings import Threshold
 from s2learn.io.cells import SKIP
+from s2learn.report.facts import answer_columns
 
 MAX_GRID = 1_000_000
 
@@ -32,9 +32,7 @@ def predictions(learner: Learner, X: Any, names: pd.DataFrame | None = None) -> 
 
 def with_skips(answers: Any, learner: Any) -> Any:
     """With `skip` for each label or value that is missing, so that the table can be told."""
-    threshold = learner.get_params().get("threshold")
-    outputs = () if threshold is None else Threshold(threshold).columns
-    columns = answers.filter([*outputs, "label"]).astype(object)
+    columns = answers.filter([*dict.fromkeys([*answer_columns(learner), "label"])]).astype(object)
     return answers.assign(**columns.where(columns.notna(), SKIP))
 
 

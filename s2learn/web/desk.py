@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from s2learn import JournalError, LatticeActiveClassifier, Learner, Receipt
-from s2learn._checks import whole_number
+from s2learn._checks import whole_number, with_tuples
 from s2learn.io.tables import folded
 from s2learn.report import facts
 from s2learn.report.tables import predictions
 from s2learn.web.cards import card_to_answer
 from s2learn.web.images import Images
 from s2learn.web.leases import Leases
-from s2learn.web.records import Record, node_of, options_in, plain, records_of, table_of
+from s2learn.web.records import Record, options_in, plain, records_of, table_of
 
 MAX_ASKS = 10_000  # in one call
 MAX_HELD = 10  # by one page
@@ -101,7 +101,7 @@ class Desk:
                 raise ValueError(f"the points lack the axis {missing[0]!r}")
             names = X.filter(self._items).reset_index(drop=True)
         elif isinstance(body, list):
-            X = names = pd.DataFrame({"node": pd.Series(map(node_of, body), dtype=object)})
+            X = names = pd.DataFrame({"node": pd.Series(map(with_tuples, body), dtype=object)})
         else:
             raise ValueError("the body must be a list of nodes, or of records")
         return records_of(predictions(self._learner, X, names)) if len(X) else []

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from s2learn._checks import with_tuples
+
 Record: TypeAlias = dict[str, Any]
 
 MAX_CELLS = 2_000_000  # records × different names, since a table has a cell for each pair
@@ -43,7 +45,7 @@ def table_of(body: Any) -> pd.DataFrame:
 
 def _cell(name: str, value: Any) -> Any:
     if name == "node":
-        return node_of(value)
+        return with_tuples(value)
     if isinstance(value, float) and math.isnan(value):  # which is no answer, and not a blank
         return "NaN"
     if value == []:  # MATLAB's null
@@ -51,10 +53,6 @@ def _cell(name: str, value: Any) -> Any:
     if isinstance(value, list | dict):
         raise ValueError(f"{name!r:.60} must be one number, text or boolean, not {value!r:.60}")
     return value
-
-
-def node_of(value: Any) -> Any:
-    return tuple(map(node_of, value)) if isinstance(value, list) else value
 
 
 def records_of(table: pd.DataFrame) -> list[Record]:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from s2learn._checks import with_tuples
 from s2learn.campaign.journal.file import Journal
-from s2learn.campaign.journal.records import from_json, plain_id, with_tuples
+from s2learn.campaign.journal.records import from_json, plain_id
 
 NODES = "CREATE TABLE nodes (position INTEGER PRIMARY KEY, id TEXT NOT NULL)"
 EDGES = (

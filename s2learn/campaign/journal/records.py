@@ -114,7 +114,3 @@ def plain_id(node: Any) -> Any:
     if isinstance(node, np.generic):
         return node.item()
     raise TypeError(f"a journal needs node ids that are numbers, strings or tuples, not {node!r}")
-
-
-def with_tuples(value: Any) -> Any:
-    return tuple(map(with_tuples, value)) if isinstance(value, list) else value

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from s2learn._checks import with_tuples
 from s2learn._types import Array
 from s2learn.campaign.journal.file import Journal
-from s2learn.campaign.journal.records import plain_id, with_tuples
+from s2learn.campaign.journal.records import plain_id
 from s2learn.features.rows import Rows, are_same, take
 
 ROWS = (
