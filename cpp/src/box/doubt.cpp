@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -61,16 +62,24 @@ class DoubtSampler {
     constexpr Index kLinesAtOnce = 16;
     std::vector<DoubtSampler> parts((spots.size() / kLinesAtOnce) + 1, *this);
     for_each_span(std::ssize(spots), kLinesAtOnce, [&](Index i, Index end) {
-      for (DoubtSampler& part = parts[i / kLinesAtOnce]; i < end; ++i) {
-        const int axis = axes_.empty() ? -1 : axes_[i % axes_.size()];
-        const bool covered = axis >= 0 && part.walk(spots[i].x, axis, offsets[i]);
+      DoubtSampler& part = parts[i / kLinesAtOnce];
+      std::vector<Line> lines_walked;
+      std::vector<Spot> uncovered;
+      for (; i < end; ++i) {
+        const Place& spot = spots[i];
+        bool covered = false;
+        if (!axes_.empty()) {
+          lines_walked.push_back(part.walk(spot.x, axes_[i % axes_.size()], offsets[i]));
+          covered = lines_walked.back().nearest < stride(lines_walked.back().axis);
+        }
         // A crossing accounts for a stride on each side, and one random spot for the rest of the
         // line.
-        if (!covered && spots[i].density > 0) {
-          const double weight = trust * share(spots[i].draw_density);
-          part.add_spot(spots[i], weight * spots[i].density, parameters_.tail_thinning);
+        if (!covered && spot.density > 0) {
+          uncovered.push_back({spot, trust * share(spot.draw_density) * spot.density});
         }
       }
+      part.add_lines(lines_walked);
+      part.add_spots(uncovered, parameters_.tail_thinning);
     });
     for (const DoubtSampler& part : parts) append(part);
     const std::vector<double> densities =
@@ -108,6 +117,7 @@ class DoubtSampler {
     points.reserve(findings_.size());
     for (const Finding& finding : findings_) points.push_back(finding.doubt.x);
     const std::vector<Place> places = region_.settle(points);
+    std::vector<Spot> beside;
     for (std::size_t i = 0; i < places.size(); ++i) {
       if (places[i].density == 0) continue;
       auto& [doubt, on_boundary, of_region] = findings_[i];
@@ -115,12 +125,13 @@ class DoubtSampler {
       doubt.importance = places[i].importance();
       doubt.weight *= of_region ? doubt.importance : places[i].density;
       if (!on_boundary) {
-        // A region may well go on to the next value, so the tails are not thinned here.
-        add_spot(places[i], doubt.weight, 0);
+        beside.push_back({places[i], doubt.weight});
       } else if (!patch_.is_certain_of(doubt.x, domain_)) {
         doubts_.push_back(doubt);
       }
     }
+    // A region may well go on to the next value, so the tails are not thinned here.
+    add_spots(beside, 0);
     return std::move(doubts_);
   }
 
@@ -132,7 +143,19 @@ class DoubtSampler {
     bool of_region = false;  // whether its weight is a share of the region's draws, or of the cube
   };
 
+  struct Spot {
+    Place place;
+    double share;  // of the volume, that it stands for
+  };
+
   struct Line {
+    Point spot;
+    int axis;
+    std::vector<Query> crossings{};
+    double nearest = std::numeric_limits<double>::infinity();  // change of class, from the spot
+  };
+
+  struct CrossedLine {
     Point spot;
     int axis;
     std::size_t first;  // of its findings
@@ -153,7 +176,7 @@ class DoubtSampler {
   }
 
   // Along each line, at evenly spaced points of which its spot is one.
-  [[nodiscard]] std::vector<double> mean_draw_densities(std::span<const Line> lines) const {
+  [[nodiscard]] std::vector<double> mean_draw_densities(std::span<const CrossedLine> lines) const {
     const int stops = parameters_.density_stops;
     std::vector<Point> points;
     for (const auto& [spot, axis, first, end] : lines) {
@@ -184,7 +207,7 @@ class DoubtSampler {
   // Adds the ends of the chord through `spot`, which stands for this share of the region.
   void walk_across(const Point& spot, int axis, double share) {
     const int inside = patch_.winner(spot);
-    const std::size_t first = findings_.size();
+    Line line{spot, axis};
     double chord = 0;
     for (const double direction : {-1, 1}) {
       const double wall = direction < 0 ? cell_.low[axis] : cell_.high[axis];
@@ -193,12 +216,14 @@ class DoubtSampler {
         to[axis] =
             std::clamp(to[axis] + (direction * stride(axis)), cell_.low[axis], cell_.high[axis]);
         if (const int outside = patch_.winner(to); outside != inside) {
-          end = add_crossing(from, to, axis, inside, outside);
+          end = cross(line, from, to, inside, outside);
           break;
         }
       }
       chord += std::abs(end - spot[axis]) / cell_.side(axis);
     }
+    const std::size_t first = findings_.size();
+    add_lines({&line, 1});
     for (auto& [doubt, on_boundary, of_region] : std::span(findings_).subspan(first)) {
       const double in_doubt = doubt.weight / std::max(chord, parameters_.min_slice);
       doubt.weight = share * std::min(in_doubt, on_boundary ? 0.5 : 1);
@@ -216,11 +241,9 @@ class DoubtSampler {
     }
   }
 
-  // Adds the crossings of the line through `spot`, whose first stop is `offset` strides along.
-  // Returns whether one is within a stride of it.
-  bool walk(const Point& spot, int axis, double offset) {
-    const std::size_t first = findings_.size();
-    bool covered = false;
+  // The line through `spot`, whose first stop is `offset` strides along.
+  Line walk(const Point& spot, int axis, double offset) {
+    Line line{spot, axis};
     Point from = spot;
     from[axis] = cell_.low[axis];
     int before = patch_.winner(from);
@@ -229,67 +252,86 @@ class DoubtSampler {
       to[axis] = std::min(cell_.low[axis] + ((stop + offset) * stride(axis)), cell_.high[axis]);
       const int after = patch_.winner(to);
       ++stops_[after];
-      if (after != before) {
-        const double at = add_crossing(from, to, axis, before, after);
-        covered = covered || std::abs(at - spot[axis]) < stride(axis);
-      }
+      if (after != before) cross(line, from, to, before, after);
       from = to;
       before = after;
     }
-    if (findings_.size() > first) crossed_.push_back({spot, axis, first, findings_.size()});
-    return covered;
+    return line;
   }
 
-  double add_crossing(const Point& from, const Point& to, int axis, int a, int b) {
+  // Notes where the line goes from class a to class b, unless a third comes between, and returns
+  // that position.
+  double cross(Line& line, const Point& from, const Point& to, int a, int b) const {
     const int pair = patch_.deciding(a, b, a < b ? from : to);
-    const LatentField& field = patch_.classifiers()[pair].field();
-    Point x = find_crossing(field, from, to, axis);
-    const double at = x[axis];
+    const Point x = find_crossing(patch_.classifiers()[pair].field(), from, to, line.axis);
     const int winner = patch_.classes().size() > 2 ? patch_.winner(x) : a;
-    if ((winner != a && winner != b) || patch_.deciding(a, b, x) != pair) return at;
+    if ((winner == a || winner == b) && patch_.deciding(a, b, x) == pair) {
+      line.crossings.push_back({x, pair});
+    }
+    line.nearest = std::min(line.nearest, std::abs(x[line.axis] - line.spot[line.axis]));
+    return x[line.axis];
+  }
 
+  void add_lines(std::span<const Line> lines) {
+    std::vector<Query> all;
+    for (const Line& line : lines)
+      all.insert(all.end(), line.crossings.begin(), line.crossings.end());
+    const std::vector<Belief> beliefs = patch_.beliefs(all);
+    auto belief = beliefs.begin();
+    for (const auto& [spot, axis, crossings, nearest] : lines) {
+      const std::size_t first = findings_.size();
+      for (const Query& crossing : crossings) {
+        add_crossing(crossing, axis, std::sqrt((belief++)->variance));
+      }
+      if (!crossings.empty()) crossed_.push_back({spot, axis, first, findings_.size()});
+    }
+  }
+
+  void add_crossing(const Query& crossing, int axis, double deviation) {
+    auto [x, pair] = crossing;
     // Lines along every axis can meet this stretch, in proportion to its slope along each.
-    const double here = field.mean(x);
+    const Point gradient = patch_.classifiers()[pair].field().slope(x);
     Point slope{};
     double exposure = 1e-100;
     double squares = 1e-200;
     for (const int other : axes_) {
-      Point near = x;
-      near[other] += kFiniteDifference * cell_.side(other);
-      const double rise = (field.mean(near) - here) * (1 / kFiniteDifference);
-      exposure += std::abs(rise) / static_cast<double>(axes_.size());
-      slope[other] = rise / cell_.side(other);
+      slope[other] = gradient[other];
+      exposure += std::abs(slope[other]) * cell_.side(other) / static_cast<double>(axes_.size());
       squares += slope[other] * slope[other];
     }
-    const double deviation = std::sqrt(field.belief(x).variance);
     const double band = kBandWidth * deviation / exposure;
     const double gap = domain_.steps[axis] > 0 ? 1.0 / domain_.steps[axis] : 0;
     if (gap > parameters_.min_slice &&
         deviation < parameters_.resolved_steps * gap * std::abs(slope[axis])) {
       // Only the two values beside the crossing can be wrong, or asked.
       for (const double side : {-0.5, 0.5}) {
-        x[axis] = at + (side * gap);
+        x[axis] = crossing.x[axis] + (side * gap);
         findings_.push_back({{x, pair, std::min(gap / cell_.side(axis), 1.0), {}}, false});
       }
-      return at;
+      return;
     }
     const double scale = deviation / squares * std::min(1.0, parameters_.max_band / band);
     for (double& part : slope) part *= scale;
     // A crossing accounts for no more than a stride, however wide its band.
     const double weight = band / std::hypot(1, band * parameters_.stops_per_line);
     findings_.push_back({{x, pair, weight, slope}, true});
-    return at;
   }
 
-  void add_spot(const Place& place, double share, double tail_thinning) {
-    const Point& x = place.x;
-    if (patch_.is_certain_of(x, domain_)) return;
-    const int best = patch_.winner(x);
-    const auto [rival, lead] = patch_.runner_up(x, best, tail_thinning);
-    const double chance = normal_cdf(-lead);
-    if (chance > parameters_.min_spot_chance) {
-      doubts_.push_back(
-          {x, patch_.deciding(best, rival, x), share * chance, {}, place.importance()});
+  void add_spots(std::span<const Spot> spots, double tail_thinning) {
+    std::vector<Point> points(spots.size());
+    std::ranges::transform(spots, points.begin(), [](const Spot& spot) { return spot.place.x; });
+    const std::vector<Contest> contests = patch_.contests(points, tail_thinning);
+    for (std::size_t i = 0; i < spots.size(); ++i) {
+      const auto& [place, share] = spots[i];
+      const auto [best, rival, lead] = contests[i];
+      const double chance = normal_cdf(-lead);
+      if (chance > parameters_.min_spot_chance && !patch_.is_certain_of(place.x, domain_)) {
+        doubts_.push_back({place.x,
+                           patch_.deciding(best, rival, place.x),
+                           share * chance,
+                           {},
+                           place.importance()});
+      }
     }
   }
 
@@ -328,7 +370,7 @@ class DoubtSampler {
   double volume_ = 1;          // of the cell, over the axes that are not held
   std::vector<double> stops_;  // in each class
   std::vector<Finding> findings_;
-  std::vector<Line> crossed_;
+  std::vector<CrossedLine> crossed_;
   std::vector<Doubt> doubts_;
 };
 

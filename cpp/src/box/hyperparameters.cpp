@@ -64,12 +64,8 @@ Point slope_lengths(const LatentField& field, std::span<const Example> examples,
   Point slopes{};
   const std::size_t stride = (examples.size() / p.slope_examples) + 1;
   for (std::size_t i = context.random.below(stride); i < examples.size(); i += stride) {
-    const double here = field.mean(examples[i].x);
-    for (const int axis : axes) {
-      Point x = examples[i].x;
-      x[axis] += kFiniteDifference * lengths[axis];
-      slopes[axis] += square(field.mean(x) - here);
-    }
+    const Point slope = field.slope(examples[i].x);
+    for (const int axis : axes) slopes[axis] += square(slope[axis] * lengths[axis]);
   }
   double mean = 0;
   for (const int axis : axes) {

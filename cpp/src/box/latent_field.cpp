@@ -16,14 +16,18 @@ namespace {
 
 constexpr double kPriorVariance = 2;  // a constant and a correlated part, of variance 1 each
 constexpr Index kMostRank = 256;      // so that scratch space fits on the stack
+constexpr Index kBand = 16;           // points that are projected together
 
 struct alignas(64) Scratch : std::array<double, kMostRank> {};
-
-Index padded(Index size) { return (size + 7) / 8 * 8; }
 
 Index max_rank(int dimension, const FitParameters& parameters) {
   const double growth = std::pow(std::max(dimension - 1, 1), parameters.max_rank_exponent);
   return std::min(static_cast<Index>(parameters.max_rank * growth), kMostRank);
+}
+
+// Adds the variance that the centres miss to the belief that the weights give.
+Belief whole_belief(const Belief& of_weights, double residual) {
+  return {of_weights.mean, of_weights.variance + std::max(residual, 0.0) + kVarianceFloor};
 }
 
 // log ∫ N(f; mean, variance) · exp(shift·f − precision·f²/2) df
@@ -48,9 +52,11 @@ LatentField::LatentField(const Hyperparameters& hyperparameters, const Metric& m
     caps_[axis] = metric.options[axis] ? scale * scale : std::numeric_limits<double>::infinity();
   }
   choose_centres(examples, parameters);
+  std::vector<Index> measured;
   for (Index i = 0; i < std::ssize(examples); ++i) {
-    if (const auto& target = examples[i].target) measure(i, *target);
+    if (examples[i].target) measured.push_back(i);
   }
+  visit(measured, examples, parameters);
   if (hyperparameters.flip > 0) {
     // With flips there are several modes. Sharpening a blurred fit leads to the broadest.
     for (const double blur : parameters.annealing_blurs) {
@@ -96,52 +102,53 @@ void LatentField::choose_centres(std::span<const Example> examples,
     pivots.push_back(pivot);
   }
 
-  rank_ = std::ssize(pivots);
   features_.resize(0, count);
-  reserve_rank(rank_);
-  features_.topRows(rank_) = columns.topLeftCorner(count, rank_).transpose();
-  for (Index j = 0; j < rank_; ++j) {
-    centres_.row(j) = points.row(pivots[j]);
-    factor_.row(j) = features_.col(pivots[j]).transpose();
+  reserve_rank(std::ssize(pivots));
+  features_.topRows(std::ssize(pivots)) =
+      columns.topLeftCorner(count, std::ssize(pivots)).transpose();
+  for (const Index pivot : pivots) {
+    add_centre(examples[pivot].x, features_.col(pivot));
   }
   for (Index i = 0; i < count; ++i) sites_[i].residual = std::max(residuals[i], 0.0);
 }
 
 void LatentField::reserve_rank(Index rank) {
   const Index room = padded(rank);
-  if (room <= root_.rows()) return;
+  if (room <= factor_.size()) return;
   centres_.conservativeResizeLike(Matrix::Zero(room, dimension_));
-  factor_.conservativeResizeLike(Matrix::Zero(room, room));
+  factor_.grow(room);
+  reciprocals_.conservativeResizeLike(Vector::Zero(room));
   features_.conservativeResizeLike(Matrix::Zero(room, features_.cols()));
-  root_.conservativeResizeLike(Matrix::Identity(room, room));
-  weights_.conservativeResizeLike(Vector::Zero(room));
+  weights_.grow(room);
 }
 
-void LatentField::add_centre(const Point& x, const Vector& features, double residual) {
-  reserve_rank(rank_ + 1);
+// Its features are the next row of L.
+void LatentField::add_centre(const Point& x, const VectorView& features) {
   const Point centre = scaled(x);
   for (int axis = 0; axis < dimension_; ++axis) centres_(rank_, axis) = centre[axis];
-  factor_.row(rank_).head(rank_) = features.head(rank_).transpose();
-  factor_(rank_, rank_) = std::sqrt(residual);
+  factor_.above(rank_) = features.head(rank_).cwiseProduct(reciprocals_.head(rank_));
+  reciprocals_[rank_] = 1 / features[rank_];
   ++rank_;
 }
 
 double LatentField::add(std::span<const Example> examples, const FitParameters& parameters) {
   const Index last = std::ssize(sites_);
   const auto& [x, y, target, bound] = examples[last];
-  const auto [mean, variance] = belief(x);
+  Vector features(factor_.size());
+  double residual = project(x, features.data());
+  const auto [mean, variance] = whole_belief(weights_.belief(features.data()), residual);
   const double noise = likelihood().noise_variance();
   const double chance =
       target ? 2 * normal_cdf(-std::abs(*target - mean) / std::sqrt(variance + noise))
              : likelihood().chance(y, {mean - bound, variance});
 
-  Vector features(root_.rows());
-  double residual = project(x, features.data());
   if (rank_ < max_rank_ &&
       residual > kVarianceFloor + (parameters.new_centre_share * (variance + noise))) {
     // Earlier examples keep their features: what the new centre would add was negligible for them.
-    add_centre(x, features, std::exchange(residual, 0));
-    features = factor_.row(rank_ - 1).transpose();
+    reserve_rank(rank_ + 1);
+    features.conservativeResizeLike(Vector::Zero(factor_.size()));
+    features[rank_] = std::sqrt(std::exchange(residual, 0));
+    add_centre(x, features);
   }
   if (last == features_.cols()) {
     features_.conservativeResize(Eigen::NoChange, last + 8 + (last / 8));
@@ -149,84 +156,83 @@ double LatentField::add(std::span<const Example> examples, const FitParameters& 
   features_.col(last) = features;
   sites_.push_back({.residual = residual});
 
-  if (target) measure(last, *target);
-  revisit_related(examples, parameters);
+  visit(due_for_revisit(parameters), examples, parameters);
   update_coefficients();
   return chance;
 }
 
 // A new example puts out of date the sites of those most correlated with it. Others take turns.
-void LatentField::revisit_related(std::span<const Example> examples,
-                                  const FitParameters& parameters) {
+std::vector<Index> LatentField::due_for_revisit(const FitParameters& parameters) {
   const Index last = std::ssize(sites_) - 1;
-  const Index room = root_.rows();
-  Scratch image;
-  Scratch direction;
+  const Vector direction = weights_.covariance_with(features_.col(last).data());
   Vector covariances(last);
-  kernels().multiply(root_.data(), features_.col(last).data(), image.data(), room, room);
-  kernels().multiply_transposed(root_.data(), image.data(), direction.data(), room, room);
-  kernels().multiply_transposed(features_.data(), direction.data(), covariances.data(), room, last);
-  std::vector<std::pair<double, Index>> related;
+  kernels().multiply_transposed(features_.data(), direction.data(), covariances.data(),
+                                features_.rows(), last);
+  std::vector<std::pair<double, Index>> related(last);
   for (Index i = 0; i < last; ++i) {
     const double closeness = std::max(1 - sites_[i].agreement, parameters.min_revisit_weight);
     const double relation = closeness * covariances[i] * covariances[i] / sites_[i].variance;
-    related.emplace_back(relation > 0 && !sites_[i].exact ? -relation : 0, i);
+    related[i] = {relation > 0 && !sites_[i].exact ? -relation : 0, i};
   }
   const Index revisits = std::min<Index>(last, parameters.revisits);
   std::ranges::partial_sort(related, related.begin() + revisits);
 
-  visit(last, examples, parameters);
+  std::vector<Index> order{last};
   for (Index k = 0; k < revisits; ++k) {
-    visit(related[k].second, examples, parameters);
+    order.push_back(related[k].second);
     if (k % parameters.revisits_per_rotation != 0) continue;
     cursor_ = (cursor_ + 1) % last;
-    visit(cursor_, examples, parameters);
+    order.push_back(cursor_);
   }
-  visit(last, examples, parameters);
+  order.push_back(last);
+  std::erase_if(order, [&](Index i) { return sites_[i].exact; });
+  return order;
 }
 
-void LatentField::measure(Index example, double target) {
-  const Index room = root_.rows();
-  const double* features = features_.col(example).data();
-  Scratch image;
-  kernels().multiply(root_.data(), features, image.data(), room, room);
-  const double variance = kernels().dot(image.data(), image.data(), room);
-  const double noise = likelihood().noise_variance() + sites_[example].residual + kVarianceFloor;
-  const double miss = target - kernels().dot(features, weights_.data(), room);
-  absorb(image.data(), miss / (variance + noise), 1 / noise, 1 + (variance / noise));
-  sites_[example].exact = true;
+// Returns the most that f moved at one of those examples, in deviations.
+double LatentField::visit(std::span<const Index> order, std::span<const Example> examples,
+                          const FitParameters& parameters) {
+  double most = 0;
+  Weights::Batch batch(weights_);
+  while (!order.empty()) {
+    const auto some = order.first(std::min<std::size_t>(order.size(), Weights::Batch::kSize));
+    order = order.subspan(some.size());
+    batch.open(features_, some);
+    for (Index place = 0; place < std::ssize(some); ++place) {
+      const Example& example = examples[some[place]];
+      Site& site = sites_[some[place]];
+      const Belief belief = batch.turn_to(place);
+      if (!example.target) {
+        most = std::max(most, propagate(site, example, belief, batch, parameters));
+      } else if (!site.exact) {
+        measure(site, *example.target, belief, batch);
+      }
+    }
+    batch.close();
+  }
+  return most;
 }
 
-// Potter's update: R −= γ (Rφ)(RᵀRφ)ᵀ shrinks the variance along φ by `growth`. `image` is Rφ.
-void LatentField::absorb(const double* image, double pull, double precision, double growth) {
-  const Index room = root_.rows();
-  Scratch direction;
-  const double gamma = precision / (growth + std::sqrt(growth));
-  kernels().reflect(root_.data(), image, -gamma, direction.data(), room, room);
-  for (Index j = 0; j < room; ++j) weights_[j] += pull * direction[j];
+void LatentField::measure(Site& site, double target, const Belief& belief,
+                          Weights::Batch& batch) const {
+  const double noise = likelihood().noise_variance() + site.residual + kVarianceFloor;
+  batch.absorb(1 / noise, (target - belief.mean) / (belief.variance + noise));
+  site.exact = true;
 }
 
 // One step of expectation propagation. Returns how far it moved f at the example, in deviations.
-double LatentField::visit(Index example, std::span<const Example> examples,
-                          const FitParameters& parameters) {
-  if (sites_[example].exact) return 0;
-  const Index room = root_.rows();
-  const double* features = features_.col(example).data();
-  Scratch image;
-  kernels().multiply(root_.data(), features, image.data(), room, room);
-  const double variance = kernels().dot(image.data(), image.data(), room) + 1e-30;
-  const double mean = kernels().dot(features, weights_.data(), room);
-  Site& site = sites_[example];
-  site.variance = variance;
+double LatentField::propagate(Site& site, const Example& example, const Belief& belief,
+                              Weights::Batch& batch, const FitParameters& parameters) {
+  const double mean = belief.mean;
+  const double variance = site.variance = belief.variance + 1e-30;
 
   // The cavity is the belief about f here without this example.
   const double kept = 1 - (site.precision * variance);
   if (!(kept > 1e-10)) return 0;
   const double cavity_variance = variance / kept;
   const double cavity_mean = (mean - (variance * site.shift)) / kept;
-  const Belief excess{cavity_mean - examples[example].bound, cavity_variance};
-  const TiltedMoments tilted =
-      likelihood().tilted_moments(examples[example].y, excess, site.residual);
+  const Belief excess{cavity_mean - example.bound, cavity_variance};
+  const TiltedMoments tilted = likelihood().tilted_moments(example.y, excess, site.residual);
   site.agreement = tilted.agreement;
   site.log_chance = tilted.log_normaliser;
 
@@ -242,7 +248,7 @@ double LatentField::visit(Index example, std::span<const Example> examples,
   const double pull = (shift - (precision * mean)) / growth;
   const double moved = std::abs(pull * std::sqrt(variance)) + std::abs(growth - 1);
   if (moved > parameters.step_tolerance && growth > 1e-10 && std::isfinite(moved)) {
-    absorb(image.data(), pull, precision, growth);
+    batch.absorb(precision, pull);
     log_mass_ += log_overlap(mean, variance, precision, shift);
     site.precision += precision;
     site.shift += shift;
@@ -253,11 +259,11 @@ double LatentField::visit(Index example, std::span<const Example> examples,
 }
 
 double LatentField::sweep(std::span<const Example> examples, const FitParameters& parameters) {
-  double most = 0;
+  std::vector<Index> order;
   for (Index i = 0; i < std::ssize(sites_); ++i) {
-    most = std::max(most, visit(i, examples, parameters));
+    if (!sites_[i].exact) order.push_back(i);
   }
-  return most;
+  return visit(order, examples, parameters);
 }
 
 void LatentField::refine(std::span<const Example> examples, const FitParameters& parameters) {
@@ -268,8 +274,8 @@ void LatentField::refine(std::span<const Example> examples, const FitParameters&
 bool LatentField::has_diverged(std::span<const Example> examples,
                                const FitParameters& parameters) const {
   Vector means(examples.size());
-  kernels().multiply_transposed(features_.data(), weights_.data(), means.data(), features_.rows(),
-                                means.size());
+  kernels().multiply_transposed(features_.data(), weights_.mean().data(), means.data(),
+                                features_.rows(), means.size());
   int crossed = 0;
   for (Index i = 0; i < means.size(); ++i) {
     const bool agreed = sites_[i].agreement > parameters.firm_agreement;
@@ -295,13 +301,8 @@ double LatentField::leave_one_out() const {
 }
 
 void LatentField::update_coefficients() {
-  coefficients_ = weights_;
-  for (Index j = rank_ - 1; j >= 0; --j) {
-    const Index below = rank_ - j - 1;
-    coefficients_[j] -=
-        factor_.col(j).segment(j + 1, below).dot(coefficients_.segment(j + 1, below));
-    coefficients_[j] /= factor_(j, j);
-  }
+  coefficients_ = weights_.mean().cwiseProduct(reciprocals_);
+  factor_.solve(coefficients_);
 }
 
 Point LatentField::scaled(const Point& x) const {
@@ -318,8 +319,25 @@ void LatentField::prior_covariances(const Point& x, double* out) const {
 // Writes φ(x), and returns the variance of f(x) that it leaves out.
 double LatentField::project(const Point& x, double* features) const {
   prior_covariances(x, features);
-  kernels().solve_lower(factor_.data(), features, factor_.rows(), rank_);
-  return std::max(kPriorVariance - kernels().dot(features, features, factor_.rows()), 0.0);
+  factor_.solve_transposed(features);
+  Eigen::Map<Vector>(features, factor_.size()).array() *= reciprocals_.array();
+  return std::max(kPriorVariance - kernels().dot(features, features, factor_.size()), 0.0);
+}
+
+// A block with a row for each of a few points: φ, and then its loadings.
+Matrix LatentField::project_block(std::span<const Point> points) const {
+  const Index room = factor_.size();
+  Matrix block(padded(std::ssize(points)), 2 * room);
+  auto features = block.leftCols(room);
+  Scratch covariances;
+  for (Index i = 0; i < block.rows(); ++i) {
+    if (i < std::ssize(points)) prior_covariances(points[i], covariances.data());
+    features.row(i) = Eigen::Map<Vector>(covariances.data(), room);
+  }
+  factor_.solve_block(features.data(), block.rows());
+  features = features * reciprocals_.asDiagonal();
+  weights_.write_loadings(features.data(), block.col(room).data(), block.rows());
+  return block;
 }
 
 double LatentField::mean(const Point& x) const {
@@ -329,60 +347,82 @@ double LatentField::mean(const Point& x) const {
 }
 
 Belief LatentField::belief(const Point& x) const {
-  const Index room = root_.rows();
   Scratch features;
-  Scratch image;
   const double residual = project(x, features.data());
-  kernels().multiply(root_.data(), features.data(), image.data(), room, room);
-  return {kernels().dot(features.data(), weights_.data(), room),
-          kernels().dot(image.data(), image.data(), room) + residual + kVarianceFloor};
+  return whole_belief(weights_.belief(features.data()), residual);
+}
+
+std::vector<Belief> LatentField::beliefs(std::span<const Point> points) const {
+  constexpr std::size_t kWorthABlock = 3;
+  const Index room = factor_.size();
+  std::vector<Belief> found;
+  while (points.size() >= kWorthABlock) {
+    const auto some = points.first(std::min<std::size_t>(points.size(), kBand));
+    points = points.subspan(some.size());
+    const Matrix block = project_block(some);
+    Eigen::Matrix<double, kBand, 1> means;
+    kernels().multiply(block.data(), weights_.mean().data(), means.data(), block.rows(), room);
+    const Vector known = block.leftCols(room).rowwise().squaredNorm();
+    const Vector explained = block.rightCols(room).rowwise().squaredNorm();
+    for (Index i = 0; i < std::ssize(some); ++i) {
+      found.push_back(whole_belief({means[i], explained[i]}, kPriorVariance - known[i]));
+    }
+  }
+  for (const Point& x : points) found.push_back(belief(x));
+  return found;
+}
+
+Point LatentField::slope(const Point& x) const {
+  Scratch scratch;
+  Point result{};
+  kernels().slopes(centres_.data(), scaled(x).data(), caps_.data(), coefficients_.data(),
+                   scratch.data(), result.data(), centres_.rows(), dimension_,
+                   hyperparameters_.smoothness);
+  return scaled(result);
 }
 
 Vector LatentField::loadings(const Point& x) const {
-  const Index room = root_.rows();
+  const Index room = factor_.size();
   Vector result = Vector::Zero(2 * room);
   Scratch features;
   prior_covariances(x, features.data());
   const Index nearest =
       std::max_element(features.begin(), features.begin() + rank_) - features.begin();
   result[room + nearest] = std::sqrt(project(x, features.data()));
-  kernels().multiply(root_.data(), features.data(), result.data(), room, room);
+  result.head(room) = weights_.loadings(features.data());
   return result;
 }
 
-// k(a, b) − φ(a)ᵀφ(b) + (Rφ(a))ᵀ(Rφ(b))
+// k(a, b) − φ(a)ᵀφ(b) + the product of their loadings
 Matrix LatentField::covariance(std::span<const Point> points) const {
   const Index count = std::ssize(points);
   const Index rows = padded(count);
-  const Index room = root_.rows();
-  constexpr Index kBand = 32;  // of points
+  const Index room = factor_.size();
   Matrix places = Matrix::Zero(rows, dimension_);
-  Matrix left = Matrix::Zero(rows, 2 * room);
-  Matrix right(2 * room, count);
+  Matrix opposite(2 * room, count);
+  std::vector<Matrix> blocks((count / kBand) + 1);
   for_each_span(count, kBand, [&](Index first, Index end) {
     for (Index i = first; i < end; ++i) {
       const Point x = scaled(points[i]);
       for (int axis = 0; axis < dimension_; ++axis) places(i, axis) = x[axis];
-      project(points[i], right.col(i).data());
     }
-    auto band = right.middleCols(first, end - first);
-    kernels().product({band.data(), 2 * room}, {root_.data(), room}, {band.data() + room, 2 * room},
-                      band.cols(), room, room);
-    left.middleRows(first, band.cols()) = band.transpose();
-    band.topRows(room) *= -1;
+    Matrix& block = blocks[first / kBand] = project_block(points.subspan(first, end - first));
+    opposite.middleCols(first, end - first) = block.topRows(end - first).transpose();
+    block.leftCols(room) *= -1;
   });
-  // Each band of columns is worked out from the diagonal down, and mirrored.
+  // Each band is worked out from the diagonal on, and mirrored.
   Matrix result(count, count);
   for_each_span(count, kBand, [&](Index first, Index end) {
-    Matrix change(rows - first, end - first);
+    const Matrix& block = blocks[first / kBand];
+    Matrix change(block.rows(), count - first);
     Vector prior(rows);
-    kernels().product({right.col(first).data(), 2 * room}, {left.data() + first, rows},
-                      {change.data(), change.rows()}, change.cols(), 2 * room, change.rows());
+    kernels().product({opposite.col(first).data(), 2 * room}, {block.data(), block.rows()},
+                      {change.data(), block.rows()}, change.cols(), 2 * room, block.rows());
     for (Index i = first; i < end; ++i) {
       kernels().covariances(places.data(), scaled(points[i]).data(), caps_.data(), prior.data(),
                             rows, dimension_, hyperparameters_.smoothness);
       result.col(i).tail(count - first) =
-          (prior.tail(change.rows()) + change.col(i - first)).head(count - first);
+          prior.segment(first, count - first) + change.row(i - first).transpose();
       result(i, i) = std::max(result(i, i), 0.0) + kVarianceFloor;
     }
     result.block(first, end, end - first, count - end) =

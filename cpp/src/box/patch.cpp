@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include "s2learn/common/normal.h"
@@ -192,22 +193,54 @@ int Patch::winner(const Point& x) const {
   return best;
 }
 
-double Patch::lead(int a, int b, const Point& x, double tail_thinning) const {
-  const LatentField& field = classifiers_[deciding(a, b, x)].field();
-  const Belief belief = field.belief(x);
+double Patch::lead(int a, int b, int classifier, const Belief& belief, double tail_thinning) const {
   const double z = (a > b ? belief.mean : -belief.mean) / std::sqrt(belief.variance);
   // Only bare signs bound f, and so thin its tails.
-  return field.hyperparameters().measured > 0 ? z : z * (1 + (tail_thinning * z * z));
+  const bool measured = classifiers_[classifier].field().hyperparameters().measured > 0;
+  return measured ? z : z * (1 + (tail_thinning * z * z));
 }
 
-std::pair<int, double> Patch::runner_up(const Point& x, int best, double tail_thinning) const {
-  std::pair closest{best, std::numeric_limits<double>::infinity()};
-  for (int rival = 0; rival < std::ssize(classes_); ++rival) {
-    if (rival == best) continue;
-    const double ahead = std::max(lead(best, rival, x, tail_thinning), 0.0);
-    if (ahead < closest.second) closest = {rival, ahead};
+double Patch::lead(int a, int b, const Point& x, double tail_thinning) const {
+  const int classifier = deciding(a, b, x);
+  return lead(a, b, classifier, classifiers_[classifier].field().belief(x), tail_thinning);
+}
+
+std::vector<Belief> Patch::beliefs(std::span<const Query> queries) const {
+  std::map<int, std::vector<std::size_t>> by_classifier;
+  for (std::size_t i = 0; i < queries.size(); ++i)
+    by_classifier[queries[i].classifier].push_back(i);
+  std::vector<Belief> found(queries.size());
+  for (const auto& [classifier, places] : by_classifier) {
+    std::vector<Point> points(places.size());
+    std::ranges::transform(places, points.begin(), [&](std::size_t i) { return queries[i].x; });
+    const std::vector<Belief> own = classifiers_[classifier].field().beliefs(points);
+    for (std::size_t k = 0; k < places.size(); ++k) found[places[k]] = own[k];
   }
-  return closest;
+  return found;
+}
+
+std::vector<Contest> Patch::contests(std::span<const Point> points, double tail_thinning) const {
+  std::vector<Contest> contests;
+  std::vector<Query> queries;
+  for (const Point& x : points) {
+    const int best = winner(x);
+    contests.push_back({best, best, std::numeric_limits<double>::infinity()});
+    for (int other = 0; other < std::ssize(classes_); ++other) {
+      if (other != best) queries.push_back({x, deciding(best, other, x)});
+    }
+  }
+  const std::vector<Belief> found = beliefs(queries);
+  std::size_t next = 0;
+  for (Contest& contest : contests) {
+    for (int other = 0; other < std::ssize(classes_); ++other) {
+      if (other == contest.best) continue;
+      const double ahead =
+          lead(contest.best, other, queries[next].classifier, found[next], tail_thinning);
+      ++next;
+      if (ahead < contest.lead) contest = {contest.best, other, std::max(ahead, 0.0)};
+    }
+  }
+  return contests;
 }
 
 void Patch::write_chances(const Point& x, std::span<double> chances,

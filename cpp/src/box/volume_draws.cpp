@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "s2learn/common/interrupt.h"
+
 namespace s2learn {
 
 namespace {
@@ -22,6 +24,7 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
                     std::span<const double> weights, std::span<const double> widenings) {
   constexpr double kSafeLead = 3;  // in the widest draw's deviations
   constexpr double kForeseen = 2;  // a lead below which margins speak for a region by themselves
+  constexpr std::size_t kBetweenChecks = 1024;
   require(model.class_count() > 0 && !widenings.empty() && weights.size() == points.size(),
           "there is nothing to draw");
   const Eigen::Map<const Vector> factors(widenings.data(), std::ssize(widenings));
@@ -31,10 +34,11 @@ Matrix draw_volumes(const BoxModel& model, std::span<const Point> points,
   Random random(0);
 
   for (std::size_t i = 0; i < points.size(); ++i) {
+    if (i % kBetweenChecks == 0) check_for_interrupt();
     const Point& x = points[i];
     const Patch& patch = model.tree().patch_at(x);
-    const int best = patch.winner(x);
-    const auto [rival, lead] = patch.runner_up(x, best, model.parameters().doubt.tail_thinning);
+    const auto [best, rival, lead] =
+        patch.contests({&x, 1}, model.parameters().doubt.tail_thinning)[0];
     if (lead > safe || patch.is_certain_of(x, model.domain())) continue;
 
     const LatentField& field = patch.classifiers()[patch.deciding(best, rival, x)].field();

@@ -1,6 +1,7 @@
 #include "s2learn/common/kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
@@ -52,11 +53,16 @@ S2LEARN_LOOP void add_panel(const double* a, Size stride, const double* x, doubl
   }
 }
 
-S2LEARN_LOOP void multiply(const double* a, const double* x, double* y, Size rows, Size columns) {
-  std::fill_n(y, rows, 0.0);
+S2LEARN_LOOP void add_product(const double* a, const double* x, double* y, Size rows,
+                              Size columns) {
   Size j = 0;
   for (; j + 8 <= columns; j += 8) add_panel<8>(a + (j * rows), rows, x + j, 1, y, rows);
   for (; j < columns; ++j) add_panel<1>(a + (j * rows), rows, x + j, 1, y, rows);
+}
+
+S2LEARN_LOOP void multiply(const double* a, const double* x, double* y, Size rows, Size columns) {
+  std::fill_n(y, rows, 0.0);
+  add_product(a, x, y, rows, columns);
 }
 
 // The blocks above the diagonal count twice, and those below it not at all.
@@ -76,13 +82,13 @@ S2LEARN_LOOP double quadratic_form(const double* a, const double* x, double* scr
 
 // Sums into eight lanes and adds them last, which compilers do far better than a simd reduction.
 template <int Width>
-S2LEARN_LOOP void dot_panel(const double* a, const double* x, double* y, Size rows) {
+S2LEARN_LOOP void dot_panel(const double* a, Size stride, const double* x, double* y, Size rows) {
   double lanes[Width][8] = {};
   for (Size i = 0; i < rows; i += 8) {
 #pragma GCC unroll 8
     for (int j = 0; j < Width; ++j) {
 #pragma omp simd
-      for (int k = 0; k < 8; ++k) lanes[j][k] += a[(j * rows) + i + k] * x[i + k];
+      for (int k = 0; k < 8; ++k) lanes[j][k] += a[(j * stride) + i + k] * x[i + k];
     }
   }
   for (int j = 0; j < Width; ++j) {
@@ -94,22 +100,8 @@ S2LEARN_LOOP void dot_panel(const double* a, const double* x, double* y, Size ro
 S2LEARN_LOOP void multiply_transposed(const double* a, const double* x, double* y, Size rows,
                                       Size columns) {
   Size j = 0;
-  for (; j + 4 <= columns; j += 4) dot_panel<4>(a + (j * rows), x, y + j, rows);
-  for (; j < columns; ++j) dot_panel<1>(a + (j * rows), x, y + j, rows);
-}
-
-S2LEARN_LOOP void solve_lower(const double* l, double* x, Size rows, Size size) {
-  for (Size first = 0; first < size; first += 8) {
-    const Size end = std::min(first + 8, size);
-    for (Size j = first; j < end; ++j) {
-      const double* column = l + (j * rows);
-      const double value = x[j] /= column[j];
-      for (Size i = j + 1; i < end; ++i) x[i] -= column[i] * value;
-    }
-    if (end < size)
-      add_panel<8>(l + (first * rows) + end, rows, x + first, -1, x + end, rows - end);
-  }
-  std::fill(x + size, x + rows, 0.0);
+  for (; j + 8 <= columns; j += 8) dot_panel<8>(a + (j * rows), rows, x, y + j, rows);
+  for (; j < columns; ++j) dot_panel<1>(a + (j * rows), rows, x, y + j, rows);
 }
 
 S2LEARN_LOOP void add_outer(double* a, const double* u, const double* v, Size rows, Size columns) {
@@ -117,18 +109,6 @@ S2LEARN_LOOP void add_outer(double* a, const double* u, const double* v, Size ro
     const double factor = v[j];
 #pragma omp simd
     for (Size i = 0; i < rows; ++i) a[i] += u[i] * factor;
-  }
-}
-
-S2LEARN_LOOP void reflect(double* a, const double* u, double factor, double* y, Size rows,
-                          Size columns) {
-  constexpr Size kPanel = 8;  // columns, which stay in the nearest cache between the two steps
-  for (Size j = 0; j < columns; j += kPanel) {
-    const Size width = std::min(kPanel, columns - j);
-    double factors[kPanel];
-    multiply_transposed(a + (j * rows), u, y + j, rows, width);
-    for (Size k = 0; k < width; ++k) factors[k] = factor * y[j + k];
-    add_outer(a + (j * rows), u, factors, rows, width);
   }
 }
 
@@ -181,6 +161,88 @@ S2LEARN_LOOP void product(Strided<const T> a, Strided<const T> b, Strided<T> c, 
   }
 }
 
+S2LEARN_LOOP void substitute(const double* panel, double* x, Size first) {
+  const Size stride = first + 8;
+  double known[8];
+  dot_panel<8>(panel, stride, x, known, first);
+#pragma GCC unroll 8
+  for (int j = 0; j < 8; ++j) {
+    double value = x[first + j] - known[j];
+#pragma GCC unroll 8
+    for (int i = 0; i < j; ++i) value -= panel[(j * stride) + first + i] * known[i];
+    x[first + j] = known[j] = value;
+  }
+}
+
+template <bool Roomy>
+S2LEARN_LOOP void substitute_block(const double* panel, double* x, Size first, Size rows) {
+  constexpr Size kMost = 16;  // rows at a time
+  const Size stride = first + 8;
+  for (Size top = 0; top < rows; top += kMost) {
+    const Size height = std::min(kMost, rows - top);
+    double known[8][kMost];
+    product<double, Roomy>({panel, stride}, {x + top, rows}, {known[0], kMost}, 8, first, height);
+    for (Size row = 0; row < height; row += 8) {
+      double* tile = x + (first * rows) + top + row;
+#pragma omp simd
+      for (int k = 0; k < 8; ++k) {
+#pragma GCC unroll 8
+        for (int j = 0; j < 8; ++j) {
+          double value = tile[(j * rows) + k] - known[j][row + k];
+#pragma GCC unroll 8
+          for (int i = 0; i < j; ++i) value -= panel[(j * stride) + first + i] * known[i][row + k];
+          tile[(j * rows) + k] = known[j][row + k] = value;
+        }
+      }
+    }
+  }
+}
+
+S2LEARN_LOOP void condition(const double* image, double precision, double* diagonal, double* shears,
+                            double* shares, Size size) {
+#pragma omp simd
+  for (Size j = 0; j < size; ++j) shares[j] = precision * diagonal[j] * image[j] * image[j];
+  // `shears` first holds how many times the precision of f has grown, before each column.
+  double growth = 1;
+  for (Size j = 0; j < size; j += 2) {
+    shears[j] = growth;
+    shears[j + 1] = growth + shares[j];
+    growth += shares[j] + shares[j + 1];
+  }
+#pragma omp simd
+  for (Size j = 0; j < size; ++j) {
+    const double before = shears[j];
+    const double after = before + shares[j];
+    const double scale = 1 / (before * after);
+    shears[j] = -precision * image[j] * after * scale;
+    shares[j] = diagonal[j] * image[j];
+    diagonal[j] *= before * before * scale;
+  }
+}
+
+S2LEARN_LOOP void shear(double* a, const double* shears, const double* shares, double* gain,
+                        Size rows, Size columns) {
+  for (Size first = 0; first < columns; first += 8, a += 8 * rows) {
+    double own_shears[8];
+    double own_shares[8];
+    std::copy_n(shears + first, 8, own_shears);
+    std::copy_n(shares + first, 8, own_shares);
+    for (Size row = 0; row < rows; row += 8) {
+#pragma omp simd
+      for (int k = 0; k < 8; ++k) {
+        double sum = gain[row + k];
+#pragma GCC unroll 8
+        for (int j = 0; j < 8; ++j) {
+          const double old = a[(j * rows) + row + k];
+          a[(j * rows) + row + k] = old + (own_shears[j] * sum);
+          sum += own_shares[j] * old;
+        }
+        gain[row + k] = sum;
+      }
+    }
+  }
+}
+
 // Takes as many bands of this many bytes as fit, from the column `start` on, and advances it.
 template <int Bytes, class T>
 S2LEARN_LOOP void sparse_bands(const SparseProduct<T> p, Size first, Size end, Size& start) {
@@ -218,6 +280,14 @@ S2LEARN_LOOP void sparse_product(const SparseProduct<T>& product, Size first, Si
   sparse_bands<16>(product, first, end, start);
 }
 
+// 1 / n!, from the highest power down.
+constexpr auto kExponentialSeries = [] {
+  std::array<double, 14> series{};
+  double factorial = 1;
+  for (int n = 0; n < 14; factorial *= ++n) series[13 - n] = 1 / factorial;
+  return series;
+}();
+
 // e^−t for t ≥ 0, to rounding, in arithmetic that vectorises as std::exp does not.
 S2LEARN_LOOP double decay(double t) {
   constexpr double kRounder = 0x1.8p52;  // adding it leaves a whole number in the low bits
@@ -227,14 +297,14 @@ S2LEARN_LOOP double decay(double t) {
   const double shifted = (x * std::numbers::log2e) + kRounder;
   const double power = shifted - kRounder;
   const double rest = (x - (power * kLn2High)) - (power * kLn2Low);
-  double series = 1;
-#pragma GCC unroll 13
-  for (int n = 13; n > 0; --n) series = 1 + (series * (rest * (1.0 / n)));
+  double series = 0;
+#pragma GCC unroll 16
+  for (const double coefficient : kExponentialSeries) series = coefficient + (series * rest);
   return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
 }
 
-S2LEARN_LOOP void covariances(const double* points, const double* x, const double* caps, double* k,
-                              Size rows, Size columns, int smoothness) {
+S2LEARN_LOOP void squared_distances(const double* points, const double* x, const double* caps,
+                                    double* k, Size rows, Size columns) {
   std::fill_n(k, rows, 0.0);
   for (Size j = 0; j < columns; ++j, points += rows) {
     const double coordinate = x[j];
@@ -250,6 +320,11 @@ S2LEARN_LOOP void covariances(const double* points, const double* x, const doubl
       k[i] += square < cap ? square : cap;
     }
   }
+}
+
+S2LEARN_LOOP void covariances(const double* points, const double* x, const double* caps, double* k,
+                              Size rows, Size columns, int smoothness) {
+  squared_distances(points, x, caps, k, rows, columns);
   if (smoothness > 2) {
 #pragma omp simd
     for (Size i = 0; i < rows; ++i) k[i] = 1 + decay(0.5 * k[i]);
@@ -262,6 +337,31 @@ S2LEARN_LOOP void covariances(const double* points, const double* x, const doubl
   for (Size i = 0; i < rows; ++i) {
     const double t = std::sqrt(twice_nu * k[i]);
     k[i] = 1 + ((1 + (t * (linear + (t * quadratic)))) * decay(t));
+  }
+}
+
+S2LEARN_LOOP void slopes(const double* points, const double* x, const double* caps,
+                         const double* weights, double* scratch, double* out, Size rows,
+                         Size columns, int smoothness) {
+  // The slope of a covariance is a rate times the way from x to its point.
+  squared_distances(points, x, caps, scratch, rows, columns);
+  if (smoothness > 2) {
+#pragma omp simd
+    for (Size i = 0; i < rows; ++i) scratch[i] = weights[i] * decay(0.5 * scratch[i]);
+  } else {
+    const double twice_nu = (2 * smoothness) + 1;
+#pragma omp simd
+    for (Size i = 0; i < rows; ++i) {
+      const double t = std::sqrt(twice_nu * scratch[i]);
+      const double smooth = smoothness > 1 ? (1 + t) * (5.0 / 3) : 3;
+      scratch[i] = weights[i] * decay(t) * (smoothness > 0 ? smooth : 1 / (t + 1e-100));
+    }
+  }
+  for (Size j = 0; j < columns; ++j, points += rows) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (Size i = 0; i < rows; ++i) sum += scratch[i] * (points[i] - x[j]);
+    out[j] = sum;
   }
 }
 
@@ -282,14 +382,15 @@ struct Compiled<Loop> {
 #endif
 };
 
-#define S2LEARN_KERNELS(set, roomy)                                                              \
-  Kernels {                                                                                      \
-    #set, Compiled<dot>::set, Compiled<weighted_squares>::set, Compiled<quadratic_form>::set,    \
-        Compiled<multiply>::set, Compiled<multiply_transposed>::set, Compiled<solve_lower>::set, \
-        Compiled<add_outer>::set, Compiled<reflect>::set, Compiled<to_single>::set,              \
-        Compiled<product<double, (roomy)>>::set, Compiled<product<float, (roomy)>>::set,         \
-        Compiled<sparse_product<double>>::set, Compiled<sparse_product<float>>::set,             \
-        Compiled<covariances>::set                                                               \
+#define S2LEARN_KERNELS(set, roomy)                                                               \
+  Kernels {                                                                                       \
+    #set, Compiled<dot>::set, Compiled<weighted_squares>::set, Compiled<quadratic_form>::set,     \
+        Compiled<multiply>::set, Compiled<add_product>::set, Compiled<multiply_transposed>::set,  \
+        Compiled<add_outer>::set, Compiled<substitute>::set,                                      \
+        Compiled<substitute_block<(roomy)>>::set, Compiled<condition>::set, Compiled<shear>::set, \
+        Compiled<to_single>::set, Compiled<product<double, (roomy)>>::set,                        \
+        Compiled<product<float, (roomy)>>::set, Compiled<sparse_product<double>>::set,            \
+        Compiled<sparse_product<float>>::set, Compiled<covariances>::set, Compiled<slopes>::set   \
   }
 
 const std::vector<Kernels>& available() {

@@ -8,13 +8,11 @@
 #include "s2learn/box/likelihood.h"
 #include "s2learn/box/parameters.h"
 #include "s2learn/box/point.h"
+#include "s2learn/box/weights.h"
 #include "s2learn/common/archive.h"
 #include "s2learn/common/dense.h"
 
 namespace s2learn {
-
-// The step for measuring the slope of f, as a share of the distance over which f changes.
-inline constexpr double kFiniteDifference = 1e-3;
 
 struct Example {
   Point x;
@@ -29,8 +27,7 @@ struct Example {
 // (Rasmussen and Williams, 2006, section 3.6).
 //
 // It works with weights: f(x) = φ(x)ᵀw, with φ = L⁻¹k(centres, x) from a pivoted Cholesky factor,
-// so a smooth boundary needs few centres however many examples it has. The posterior of w is
-// N(m, RᵀR). Keeping the root R, and not the covariance, lets f be pinned down to 10⁻⁶.
+// so a smooth boundary needs few centres however many examples it has.
 class LatentField {
  public:
   LatentField() = default;
@@ -60,6 +57,10 @@ class LatentField {
   [[nodiscard]] Index rank() const { return rank_; }
   [[nodiscard]] double mean(const Point& x) const;
   [[nodiscard]] Belief belief(const Point& x) const;
+  [[nodiscard]] std::vector<Belief> beliefs(std::span<const Point> points) const;
+
+  // The gradient of the mean. It says nothing along an axis of options.
+  [[nodiscard]] Point slope(const Point& x) const;
 
   // The posterior covariance of f at some points.
   [[nodiscard]] Matrix covariance(std::span<const Point> points) const;
@@ -73,7 +74,7 @@ class LatentField {
 
   void serialize(Archive& archive) {
     archive(hyperparameters_, dimension_, scales_, caps_, rank_, max_rank_, centres_, factor_,
-            features_, root_, weights_, coefficients_, sites_, log_mass_, cursor_);
+            reciprocals_, features_, weights_, coefficients_, sites_, log_mass_, cursor_);
   }
 
  private:
@@ -90,15 +91,18 @@ class LatentField {
   };
 
   void choose_centres(std::span<const Example> examples, const FitParameters& parameters);
-  void add_centre(const Point& x, const Vector& features, double residual);
-  void revisit_related(std::span<const Example> examples, const FitParameters& parameters);
+  void add_centre(const Point& x, const VectorView& features);
+  [[nodiscard]] std::vector<Index> due_for_revisit(const FitParameters& parameters);
   void reserve_rank(Index rank);
   [[nodiscard]] Point scaled(const Point& x) const;
   void prior_covariances(const Point& x, double* out) const;
   double project(const Point& x, double* features) const;
-  void measure(Index example, double target);
-  void absorb(const double* image, double pull, double precision, double growth);
-  double visit(Index example, std::span<const Example> examples, const FitParameters& parameters);
+  [[nodiscard]] Matrix project_block(std::span<const Point> points) const;
+  double visit(std::span<const Index> order, std::span<const Example> examples,
+               const FitParameters& parameters);
+  void measure(Site& site, double target, const Belief& belief, Weights::Batch& batch) const;
+  double propagate(Site& site, const Example& example, const Belief& belief, Weights::Batch& batch,
+                   const FitParameters& parameters);
   double sweep(std::span<const Example> examples, const FitParameters& parameters);
   void update_coefficients();
 
@@ -109,12 +113,12 @@ class LatentField {
   Index rank_ = 0;
   Index max_rank_ = 0;
   // Each has room for a multiple of eight centres, so that the kernels have no ragged ends.
-  Matrix centres_;       // scaled, one row a centre
-  Matrix factor_;        // L
-  Matrix features_;      // φ, one column an example
-  Matrix root_;          // R
-  Vector weights_;       // m
-  Vector coefficients_;  // L⁻ᵀm, which gives the mean straight from k(centres, x)
+  Matrix centres_;      // scaled, one row a centre
+  Triangle factor_;     // Lᵀ, with each row divided by its diagonal entry
+  Vector reciprocals_;  // of those entries, and zero where there is no centre yet
+  Matrix features_;     // φ, one column an example
+  Weights weights_;
+  Vector coefficients_;  // L⁻ᵀ times their mean, which gives the mean straight from k(centres, x)
   std::vector<Site> sites_;
   double log_mass_ = 0;  // log ∫ prior × sites
   Index cursor_ = 0;     // the next example to revisit in rotation

@@ -31,6 +31,19 @@ struct Opinion {
   double agreement = 0;  // the chance that they give to its side, against its closest rival
 };
 
+// The class that wins at a point, and the one that it leads by the least.
+struct Contest {
+  int best;
+  int rival;
+  double lead;  // in standard deviations, and infinite if there is no other class
+};
+
+// A point, and the classifier to consult there.
+struct Query {
+  Point x;
+  int classifier;
+};
+
 // The model of one cell, fitted to the answers in and around it. Each pair of its classes has a
 // classifier, so that boundaries stay smooth where three classes meet.
 //
@@ -90,10 +103,10 @@ class Patch {
   // How sure it is that class a beats class b at x, in standard deviations.
   [[nodiscard]] double lead(int a, int b, const Point& x, double tail_thinning) const;
 
-  // The class that `best` leads by the least at x, and that lead, which is infinite if there is
-  // none.
-  [[nodiscard]] std::pair<int, double> runner_up(const Point& x, int best,
-                                                 double tail_thinning) const;
+  // These two are far faster for many points at once than for each in turn.
+  [[nodiscard]] std::vector<Belief> beliefs(std::span<const Query> queries) const;
+  [[nodiscard]] std::vector<Contest> contests(std::span<const Point> points,
+                                              double tail_thinning) const;
 
   // The chance of an answer, if the fits are right.
   [[nodiscard]] double chance_of(const Answer& answer) const;
@@ -109,6 +122,8 @@ class Patch {
  private:
   // The number of classes, for a label that it has not met.
   [[nodiscard]] int class_of(Label label) const;
+  [[nodiscard]] double lead(int a, int b, int classifier, const Belief& belief,
+                            double tail_thinning) const;
   void add_class(Label label, const Patch* predecessor, int trials, const FitContext& context);
   void start_limits(const Patch& predecessor, int trials, const FitContext& context);
   template <class Visit>

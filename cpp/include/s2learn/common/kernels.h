@@ -46,14 +46,23 @@ struct Kernels {
   double (*quadratic_form)(const double* a, const double* x, double* scratch, Size size);
   // y = A x
   void (*multiply)(const double* a, const double* x, double* y, Size rows, Size columns);
+  // y += A x
+  void (*add_product)(const double* a, const double* x, double* y, Size rows, Size columns);
   // y = Aᵀx, for a multiple of eight rows
   void (*multiply_transposed)(const double* a, const double* x, double* y, Size rows, Size columns);
-  // x = L⁻¹x, for the first `size` columns of a lower triangle with a multiple of eight rows
-  void (*solve_lower)(const double* l, double* x, Size rows, Size size);
   // A += u vᵀ
   void (*add_outer)(double* a, const double* u, const double* v, Size rows, Size columns);
-  // y = Aᵀu and then A += factor·u yᵀ, in one pass, for a multiple of eight rows
-  void (*reflect)(double* a, const double* u, double factor, double* y, Size rows, Size columns);
+  // One panel's part of solving with a Triangle, for a vector or a block
+  void (*substitute)(const double* panel, double* x, Size first);
+  void (*substitute_block)(const double* panel, double* x, Size first, Size rows);
+  // Bierman's update of U D Uᵀ for an observation with this precision, whose image is Uᵀφ. It
+  // changes D, and writes the factors with which shear() changes U.
+  void (*condition)(const double* image, double precision, double* diagonal, double* shears,
+                    double* shares, Size size);
+  // Each column in turn gains shears[j]·gain, and the gain shares[j] times what that column was.
+  // The rows and columns are multiples of eight.
+  void (*shear)(double* a, const double* shears, const double* shares, double* gain, Size rows,
+                Size columns);
   // y = x, rounded
   void (*to_single)(const double* x, float* y, Size size);
   // C = A B, all row-major, where rows of B and C are a multiple of 64 bytes
@@ -69,6 +78,9 @@ struct Kernels {
   // Column j adds no more than caps[j] to the squared distance.
   void (*covariances)(const double* points, const double* x, const double* caps, double* k,
                       Size rows, Size columns, int smoothness);
+  // The gradient of Σ weights[i]·k[i] with respect to x, for the columns without a cap.
+  void (*slopes)(const double* points, const double* x, const double* caps, const double* weights,
+                 double* scratch, double* out, Size rows, Size columns, int smoothness);
 };
 
 const Kernels& kernels();
