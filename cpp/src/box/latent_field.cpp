@@ -233,6 +233,7 @@ double LatentField::propagate(Site& site, const Example& example, const Belief& 
   const double cavity_mean = (mean - (variance * site.shift)) / kept;
   const Belief excess{cavity_mean - example.bound, cavity_variance};
   const TiltedMoments tilted = likelihood().tilted_moments(example.y, excess, site.residual);
+  site.cavity = {cavity_mean, cavity_variance};
   site.agreement = tilted.agreement;
   site.log_chance = tilted.log_normaliser;
 
@@ -253,8 +254,6 @@ double LatentField::propagate(Site& site, const Example& example, const Belief& 
     site.precision += precision;
     site.shift += shift;
   }
-  site.log_scale =
-      tilted.log_normaliser - log_overlap(cavity_mean, cavity_variance, site.precision, site.shift);
   return moved;
 }
 
@@ -286,7 +285,10 @@ bool LatentField::has_diverged(std::span<const Example> examples,
 
 double LatentField::evidence() const {
   double sum = log_mass_;
-  for (const Site& site : sites_) sum += site.log_scale;
+  for (const Site& site : sites_) {
+    sum += site.log_chance -
+           log_overlap(site.cavity.mean, site.cavity.variance, site.precision, site.shift);
+  }
   // Examples are better predicted by all the others than by those before them. Evidence well above
   // that comes from sites that flips have kept from settling.
   constexpr double kSlack = 3;

@@ -9,38 +9,39 @@ namespace s2learn {
 
 namespace {
 
-// log Z as a function of z = y·mean / deviation.
-struct LogNormaliser {
-  double value;
+// Z as a function of z = y·mean / deviation.
+struct Normaliser {
+  double log;
   double slope;      // d log Z / dz
   double curvature;  // −d² log Z / dz²
+  double agreement;  // Φ(z)
 };
 
 // Z = least + contrast·Φ(z)
-LogNormaliser log_normaliser(double z, double least, double contrast) {
+Normaliser normaliser(double z, double least, double contrast) {
   if (least == 0 && z < -20) {  // Φ would underflow, so use its asymptote; 0.92 is log √(2π)
-    return {(-0.5 * z * z) - std::log(-z) - 0.92, -z - (1 / z), 1 - (1 / (z * z))};
+    return {(-0.5 * z * z) - std::log(-z) - 0.92, -z - (1 / z), 1 - (1 / (z * z)), 0};
   }
-  const double normaliser = least + (contrast * normal_cdf(z));
-  const double slope = contrast * normal_density(z) / normaliser;
-  return {std::log(normaliser), slope, slope * (slope + z)};
+  const double agreement = normal_cdf(z);
+  const double value = least + (contrast * agreement);
+  const double slope = contrast * normal_density(z) / value;
+  return {std::log(value), slope, slope * (slope + z), agreement};
 }
 
 }  // namespace
 
 double SignLikelihood::chance(double y, const Belief& belief) const {
   const double z = y * (belief.mean + offset) / std::sqrt(belief.variance + noise_variance());
-  return std::exp(log_normaliser(z, y > 0 ? floor() : flip, 1 - flip - floor()).value);
+  return std::exp(normaliser(z, y > 0 ? floor() : flip, 1 - flip - floor()).log);
 }
 
 TiltedMoments SignLikelihood::tilted_moments(double y, const Belief& cavity,
                                              double residual) const {
   const double spread = cavity.variance + residual + kVarianceFloor + noise_variance();
-  const double z = y * (cavity.mean + offset) / std::sqrt(spread);
-  const auto [value, slope, curvature] =
-      log_normaliser(z, y > 0 ? floor() : flip, 1 - flip - floor());
-  return {value, y * slope / std::sqrt(spread), curvature * cavity.variance / spread,
-          normal_cdf(z)};
+  const double scale = y / std::sqrt(spread);
+  const auto [log, slope, curvature, agreement] =
+      normaliser(scale * (cavity.mean + offset), y > 0 ? floor() : flip, 1 - flip - floor());
+  return {log, scale * slope, curvature * cavity.variance * scale * scale, agreement};
 }
 
 double SignLikelihood::informativeness(const Belief& belief) const {

@@ -23,20 +23,24 @@ PairClassifier::PairClassifier(std::vector<Example> examples, const Hyperparamet
   }
 }
 
-bool PairClassifier::add(const Example& example, const FitContext& context) {
+bool PairClassifier::learn(const Example& example, const FitContext& context) {
   const SearchParameters& p = context.parameters.search;
   examples_.push_back(example);
   const double chance = field_.add(examples_, context.parameters.fit);
   refit_if_diverged(context);
   earn_trials(chance, context);
   if (trials_due_ >= p.min_trials_at_once) {
-    const int trials = static_cast<int>(trials_due_);
-    trials_due_ -= trials;
     field_.refine(examples_, context.parameters.fit);
     refit_if_diverged(context);
-    try_rivals(trials, context);
   }
   return chance < p.unexpected_chance;
+}
+
+void PairClassifier::tune(const FitContext& context) {
+  if (trials_due_ < context.parameters.search.min_trials_at_once) return;
+  const int trials = static_cast<int>(trials_due_);
+  trials_due_ -= trials;
+  try_rivals(trials, context);
 }
 
 void PairClassifier::start_values(std::vector<Measurement> measurements,
@@ -45,8 +49,7 @@ void PairClassifier::start_values(std::vector<Measurement> measurements,
 }
 
 bool PairClassifier::measure(const Measurement& measurement, const FitContext& context) {
-  const bool unexpected = add({measurement.x, measurement.margin > 0 ? 1.0 : -1.0}, context);
-  return values_.add(measurement, field_, context) || unexpected;
+  return values_.add(measurement, field_, context);
 }
 
 // The best hyperparameters drift as the examples multiply, and can jump after a surprise.

@@ -1,12 +1,14 @@
 #include "s2learn/box/patch.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "s2learn/common/normal.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -82,9 +84,23 @@ const Hyperparameters* Patch::hyperparameters_for(Label a, Label b) const {
               .hyperparameters();
 }
 
-bool Patch::add(const Answer& answer, const FitContext& context) {
+bool Patch::learn(const Answer& answer, const FitContext& context) {
   if (answers_.empty()) classes_.clear();
   answers_.push_back(answer);
+  if (class_of(answer.label) == std::ssize(classes_)) return true;
+  std::vector<std::pair<int, Example>> lessons;
+  for_each_example(answer, [&](int index, const Example& example, int) {
+    lessons.emplace_back(index, example);
+  });
+  std::atomic<bool> unexpected = false;
+  in_parallel(std::ssize(lessons), [&](Index i) {
+    if (classifiers_[lessons[i].first].learn(lessons[i].second, context)) unexpected = true;
+  });
+  return unexpected;
+}
+
+bool Patch::tune(const FitContext& context) {
+  const Answer& answer = answers_.back();
   const int trials = context.parameters.search.new_class_trials;
   if (has_limits() && classes_.empty()) {
     start_limits({}, trials, context);
@@ -95,12 +111,12 @@ bool Patch::add(const Answer& answer, const FitContext& context) {
     return true;
   }
   bool unexpected = false;
-  for_each_example(answer, [&](int index, const Example& example, int) {
+  for_each_example(answer, [&](int index, const Example&, int) {
     PairClassifier& classifier = classifiers_[index];
-    const bool surprised = has_limits()
-                               ? classifier.measure({answer.x, answer.margins[index]}, context)
-                               : classifier.add(example, context);
-    unexpected = unexpected || surprised;
+    classifier.tune(context);
+    if (has_limits() && classifier.measure({answer.x, answer.margins[index]}, context)) {
+      unexpected = true;
+    }
   });
   return unexpected;
 }

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <utility>
 
-#include "s2learn/common/interrupt.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -36,10 +36,17 @@ void PatchTree::add(const Answer& answer, NoiseInference& noise) {
   if (nodes_[0].is_leaf() && nodes_[0].patch.classes().empty())
     nodes_[0].patch = Patch(answer.label);
   ++nodes_[root_at(answer.x)].answers;
-  for (const int leaf : leaves_near(answer.x)) {
+  std::vector<int> leaves = leaves_near(answer.x);
+  std::erase_if(leaves,
+                [&](int leaf) { return !wants(leaf, answer.x, nodes_[leaf].patch.answers()); });
+  std::vector<int> surprised(leaves.size());
+  in_parallel(std::ssize(leaves), [&](Index i) {
+    surprised[i] = nodes_[leaves[i]].patch.learn(answer, context(leaves[i], noise)) ? 1 : 0;
+  });
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    const int leaf = leaves[i];
     Patch& patch = nodes_[leaf].patch;
-    if (!wants(leaf, answer.x, patch.answers())) continue;
-    if (patch.add(answer, context(leaf, noise))) mark_changed(leaf);
+    if (patch.tune(context(leaf, noise)) || surprised[i] != 0) mark_changed(leaf);
     if (!overfull(nodes_[leaf].cell, patch.answers().size(), patch, noise)) continue;
     if (const std::optional<Cell> cluster = cluster_in(leaf)) {
       add_inset(leaf, *cluster, noise);

@@ -134,7 +134,7 @@ TEST_CASE("informativeness is the narrowing, averaged over the two answers") {
 }
 
 TEST_CASE("a field matches dense expectation propagation") {
-  std::vector<Example> examples = step_examples(14);
+  std::vector<Example> examples = step_examples(21);  // more than a batch
   examples[3].y = 1;
   const Hyperparameters hyperparameters{.smoothness = 1, .length = {0.4}, .blur = 0.2};
   const std::span<const Example> all(examples);
@@ -152,10 +152,30 @@ TEST_CASE("a field matches dense expectation propagation") {
   const Posterior expected = dense_expectation_propagation(examples, 0.4, 0.2);
   std::vector<Point> points(examples.size());
   std::ranges::transform(examples, points.begin(), &Example::x);
+  const std::vector<Belief> beliefs = field.beliefs(points);
   CHECK((field.covariance(points) - expected.covariance).cwiseAbs().maxCoeff() < 1e-6);
   for (Index i = 0; i < std::ssize(points); ++i) {
     CHECK(field.mean(points[i]) == doctest::Approx(expected.mean[i]));
     CHECK(field.belief(points[i]).variance == doctest::Approx(expected.covariance(i, i)));
+    CHECK(beliefs[i].mean == doctest::Approx(expected.mean[i]));
+    CHECK(beliefs[i].variance == doctest::Approx(expected.covariance(i, i)));
+  }
+}
+
+TEST_CASE("a field's slope is that of its mean, whatever its smoothness") {
+  constexpr double kStep = 1e-6;
+  std::vector<Example> examples = step_examples(12);
+  for (Example& example : examples) example.x[1] = std::fmod(7.3 * example.x[0], 1);
+  for (int smoothness = 0; smoothness <= Hyperparameters::kSmoothest; ++smoothness) {
+    const LatentField field({.smoothness = smoothness, .length = {0.3, 0.8}}, Metric{2}, examples,
+                            {});
+    const Point x{0.41, 0.23};
+    for (const int axis : {0, 1}) {
+      Point near = x;
+      near[axis] += kStep;
+      const double rise = (field.mean(near) - field.mean(x)) / kStep;
+      CHECK(field.slope(x)[axis] == doctest::Approx(rise).epsilon(1e-4));
+    }
   }
 }
 

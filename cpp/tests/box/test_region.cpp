@@ -15,9 +15,9 @@ using namespace s2learn::testing;
 namespace {
 
 // The part of the square below x + y = 0.5, which is an eighth of it.
-class Triangle final : public Region {
+class Wedge final : public Region {
  public:
-  Triangle() : Region(kSquare) {}
+  Wedge() : Region(kSquare) {}
 
   [[nodiscard]] bool is_whole() const override { return false; }
 
@@ -40,7 +40,7 @@ class Triangle final : public Region {
 
 std::vector<Place> probes() {
   Random random(6);
-  return Triangle().draw(2000, random);
+  return Wedge().draw(2000, random);
 }
 
 Label near_corner(const Point& x) { return x[0] < 0.1 + (x[1] * x[1]) ? 1 : 0; }
@@ -52,7 +52,7 @@ TEST_CASE("asks stay in a region, and trace the boundary there") {
     BoxModel model(kSquare, 0, {}, probes());
     BoxChooser chooser(model, 0, goal);
     for (int round = 0; round < 50; ++round) {
-      const Point x = chooser.ask(model, Triangle(), 1).at(0);
+      const Point x = chooser.ask(model, Wedge(), 1).at(0);
       REQUIRE(x[0] + x[1] < 0.5);
       model.tell(std::vector<Answer>{{x, near_corner(x)}});
       chooser.release(x);
@@ -73,8 +73,7 @@ TEST_CASE("doubt in a region is the whole cube's doubt there, as a share of the 
     }
     return sum;
   };
-  CHECK(doubt_inside(Triangle()) / doubt_inside(Region(kSquare)) ==
-        doctest::Approx(8).epsilon(0.1));
+  CHECK(doubt_inside(Wedge()) / doubt_inside(Region(kSquare)) == doctest::Approx(8).epsilon(0.1));
 }
 
 TEST_CASE("probes measure large balls by counting, and small ones by formula") {

@@ -84,7 +84,7 @@ class LatentField {
     double shift = 0;
     double residual = 0;  // the variance of f that the centres miss, treated as noise
     double variance = 1;  // of f, at the last visit
-    double log_scale = 0;
+    Belief cavity{0, 1};  // likewise
     double log_chance = 0;
     double agreement = 0.5;
     bool exact = false;  // a target's likelihood is Gaussian already, and is never revisited

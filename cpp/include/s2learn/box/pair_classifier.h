@@ -19,10 +19,14 @@ class PairClassifier {
   PairClassifier(std::vector<Example> examples, const Hyperparameters& start, int trials,
                  const FitContext& context);
 
-  // Returns whether the example was unexpected.
-  bool add(const Example& example, const FitContext& context);
+  // Returns whether the example was unexpected. It draws nothing at random, so that several
+  // classifiers can learn at once.
+  bool learn(const Example& example, const FitContext& context);
 
-  // With margins: the first follows the constructor, and the second takes the place of add().
+  // Tries the rivals that are due after learn().
+  void tune(const FitContext& context);
+
+  // With margins: the first follows the constructor, and the second follows tune().
   void start_values(std::vector<Measurement> measurements, const ValueFit& predecessor,
                     const FitContext& context);
   bool measure(const Measurement& measurement, const FitContext& context);

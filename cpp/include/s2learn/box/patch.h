@@ -59,8 +59,11 @@ class Patch {
   // It starts from the hyperparameters of `predecessor`, the patch that covered its cell before.
   Patch(std::vector<Answer> answers, const Patch& predecessor, const FitContext& context);
 
-  // Returns whether the answer was unexpected.
-  bool add(const Answer& answer, const FitContext& context);
+  // It takes an answer in two steps, each of which returns whether that was unexpected. The first
+  // draws nothing at random, so that several patches can take it at once.
+  bool learn(const Answer& answer, const FitContext& context);
+  bool tune(const FitContext& context);
+
   void refit_for_noise(const FitContext& context);
 
   // Offers the fits an island of this radius, around an answer that they contradict.
