@@ -99,9 +99,15 @@ bool BoxModel::have_same_margins(const Answer& a, const Answer& b) const {
 
 void BoxModel::weigh_noise() {
   specks_.observe(answers_, answered_, domain_, parameters_.speck);
-  if (!noise_.likely() && answers_.size() >= next_rival_) {
-    next_rival_ = static_cast<std::size_t>(parameters_.noisy_rival.growth * answers_.size());
-    rival_lead_ = noisy_rival_lead(tree_, parameters_).value_or(rival_lead_);
+  if (answers_.size() >= next_rival_) {
+    const NoisyRivalParameters& p = parameters_.noisy_rival;
+    next_rival_ = static_cast<std::size_t>(p.growth * answers_.size());
+    const std::optional<NoisyLead> lead = noisy_rival_lead(tree_, parameters_);
+    if (lead && lead->leave_one_out < -p.refuting_lead) {
+      rival_lead_ = lead->leave_one_out;
+    } else if (lead && !noise_.likely()) {
+      rival_lead_ = lead->evidence;
+    }
   }
   if (noise_.observe_evidence(specks_.evidence(), rival_lead_)) tree_.refit_for_noise(noise_);
 }

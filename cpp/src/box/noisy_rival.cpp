@@ -1,10 +1,11 @@
 #include "s2learn/box/noisy_rival.h"
 
 #include <cmath>
+#include <utility>
 
 namespace s2learn {
 
-std::optional<double> noisy_rival_lead(const PatchTree& tree, const BoxParameters& parameters) {
+std::optional<NoisyLead> noisy_rival_lead(const PatchTree& tree, const BoxParameters& parameters) {
   constexpr double kFailedFit = 1e6;  // no fit that has settled loses by so much
   const NoisyRivalParameters& p = parameters.noisy_rival;
   const PairClassifier* present = nullptr;
@@ -21,21 +22,31 @@ std::optional<double> noisy_rival_lead(const PatchTree& tree, const BoxParameter
   }
   if (present == nullptr) return std::nullopt;
   const bool noisy = present->hyperparameters().noisy();
-  if (!noisy && !present->is_rough(parameters.doubt)) return 0;  // it has no bends
+  if (!noisy && !present->is_rough(parameters.doubt)) return NoisyLead{};  // it has no bends
 
-  // If the present fit is noisy already, its rival is the exact one.
-  const NoiseInference other(noisy ? 0 : p.tested_flip, parameters.noise);
   Random random(0);
-  const FitContext context{place->cell, 1, other, parameters, random};
-  const PairClassifier rival({present->examples().begin(), present->examples().end()},
-                             initial_hyperparameters(context), noisy ? p.exact_trials : p.trials,
-                             context);
+  const NoiseInference stated_exact(0, parameters.noise);
+  const NoiseInference stated_noisy(p.tested_flip, parameters.noise);
+  const FitContext context{place->cell, 1, noisy ? stated_exact : stated_noisy, parameters, random};
+  const auto from_scratch = [&](const NoiseInference& noise, int trials) {
+    const FitContext own{place->cell, 1, noise, parameters, random};
+    return PairClassifier({present->examples().begin(), present->examples().end()},
+                          initial_hyperparameters(own), trials, own);
+  };
   const auto score = [&](const PairClassifier& fit) {
     return fit.field().evidence() + log_prior(fit.hyperparameters(), context);
   };
-  const double lead = noisy ? score(*present) - score(rival) : score(rival) - score(*present);
+  const PairClassifier with_noise = noisy ? *present : from_scratch(stated_noisy, p.trials);
+  PairClassifier exact = noisy ? from_scratch(stated_exact, p.exact_trials) : *present;
+  if (!noisy && score(with_noise) > score(exact)) {
+    // It may have lost only because its own search is stuck.
+    PairClassifier fresh = from_scratch(stated_exact, p.exact_trials);
+    if (score(fresh) > score(exact)) exact = std::move(fresh);
+  }
+  const double lead = score(with_noise) - score(exact);
   if (std::abs(lead) > kFailedFit) return std::nullopt;
-  return lead - (place->parent < 0 ? 0 : p.handicap_in_half);
+  return NoisyLead{lead - (place->parent < 0 ? 0 : p.handicap_in_half),
+                   with_noise.field().leave_one_out() - exact.field().leave_one_out()};
 }
 
 }  // namespace s2learn

@@ -70,6 +70,7 @@ void PairClassifier::refit_for_noise(const FitContext& context) {
   if (!context.noise.calls_for_refit(hyperparameters())) return;
   Hyperparameters start = hyperparameters();
   start.flip = context.noise.initial_flip();
+  if (!context.noise.likely()) start.blur = 0;
   const int trials = context.parameters.search.noise_change_trials;
   PairClassifier fresh(std::move(examples_), start, trials, context);
   fresh.values_ = std::move(values_);

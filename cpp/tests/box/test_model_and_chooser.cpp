@@ -11,6 +11,7 @@
 #include "problems.h"
 #include "s2learn/box/chooser.h"
 #include "s2learn/box/model.h"
+#include "s2learn/box/noisy_rival.h"
 
 using namespace s2learn;
 using namespace s2learn::testing;
@@ -175,4 +176,23 @@ TEST_CASE("a model refuses a flip rate that means nothing") {
   for (const double noise : {0.5, std::numeric_limits<double>::quiet_NaN()}) {
     CHECK_THROWS_AS(BoxModel(kSquare, noise), std::invalid_argument);
   }
+}
+
+TEST_CASE("an exact rival refutes noise in answers that have none, and in no others") {
+  BoxModel traced(kSquare, 0, {});
+  BoxChooser chooser(traced, 0);
+  for (int i = 0; i < 80; ++i) {
+    const Point x = chooser.ask(traced, Region(kSquare), 1).at(0);
+    traced.tell(std::array{Answer{x, disc(x)}});
+    chooser.release(std::array{x});
+  }
+  const auto lead_on = [](std::span<const Answer> answers) {
+    BoxModel noisy(kSquare, 0.1, {});
+    noisy.tell(answers);
+    return noisy_rival_lead(noisy.tree(), {}).value_or(NoisyLead{}).leave_one_out;
+  };
+  std::vector<Answer> flipped = random_answers(80, disc);
+  for (std::size_t i = 0; i < flipped.size(); i += 8) flipped[i].label = 1 - flipped[i].label;
+  CHECK(lead_on(traced.answers()) < -8);
+  CHECK(lead_on(flipped) > 0);
 }

@@ -402,6 +402,9 @@ struct NoisyRivalParameters {
   int trials = 8;
   // An exact rival gets more, since its lengths may have far to go.
   int exact_trials = 24;
+  // Along a finely traced boundary, evidence cannot tell an exact oracle from a coin. So an exact
+  // fit that predicts the answers this much better refutes noise, even once that was likely.
+  double refuting_lead = 25;
 };
 
 // How NoiseInference decides whether answers can be wrong.
