@@ -18,7 +18,7 @@ class Lattice:
 def clusteredness(
     uncut: Adjacency, xs: ArrayLike, ys: ArrayLike, components: ArrayLike, /
 ) -> int: ...
-def sparse_elimination_order(graph: Adjacency, most_entries: int, /) -> NDArray[np.int32]: ...
+def sparse_elimination(graph: Adjacency, most_entries: int, /) -> tuple[NDArray[np.int32], int]: ...
 def chebyshev(
     pattern: Adjacency, values: ArrayLike, degree: int, vectors: ArrayLike, /
 ) -> NDArray[np.float64]: ...
@@ -175,14 +175,11 @@ class FieldChooser:
     def __init__(
         self, degrees: ArrayLike, components: ArrayLike, masses: ArrayLike, seed: int, /
     ) -> None: ...
-    def smoothed(
-        self, field: Field, pool: ArrayLike, diffusion: Diffusion, /
-    ) -> NDArray[np.float32]: ...
     def ask(
         self,
         field: Field,
         pool: ArrayLike,
-        scores: ArrayLike,
+        doubt: Diffusion | ArrayLike,
         pending: ArrayLike,
         components: ArrayLike,
         count: int,

@@ -23,7 +23,8 @@ std::span<const T> view(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
-inline Features rows(const Array<double>& features) {
+template <class T>
+Rows<T> rows(const Array<T>& features) {
   require(features.ndim() == 2, "features must be a matrix");
   return {features.data(), features.shape(0), features.shape(1)};
 }

@@ -5,6 +5,20 @@
 
 namespace s2learn::bindings {
 
+namespace {
+
+template <class Doubt>
+Array<Node> ask(FieldChooser& self, const Field& field, const Array<float>& pool,
+                const Doubt& doubt, const Array<float>& pending, const Array<Node>& components,
+                std::size_t count, bool balanced) {
+  return to_array(interruptibly([&] {
+    return self.ask(field, rows(pool), doubt, {rows(pending), view(components)}, count,
+                    balanced ? Goal::kBalanced : Goal::kAccuracy);
+  }));
+}
+
+}  // namespace
+
 void bind_field(py::module_& module) {
   py::class_<Diffusion>(module, "Diffusion")
       .def(py::init([](const Adjacency& graph, const Array<float>& shares) {
@@ -18,17 +32,17 @@ void bind_field(py::module_& module) {
 
   py::class_<ComponentRidge>(module, "ComponentRidge")
       .def("scores",
-           [](const ComponentRidge& self, const Array<double>& features,
+           [](const ComponentRidge& self, const Array<float>& features,
               const Array<Node>& components) {
              return interruptibly([&] { return self.scores({rows(features), view(components)}); });
            })
       .def("variances",
-           [](const ComponentRidge& self, const Array<double>& features,
+           [](const ComponentRidge& self, const Array<float>& features,
               const Array<Node>& components) {
              return to_array(
                  interruptibly([&] { return self.variances({rows(features), view(components)}); }));
            })
-      .def("without", [](const ComponentRidge& self, const Array<double>& features,
+      .def("without", [](const ComponentRidge& self, const Array<float>& features,
                          const Array<Node>& components, const Array<Label>& labels) {
         return without_gil([&] {
           ComponentRidge rest = self;
@@ -40,7 +54,7 @@ void bind_field(py::module_& module) {
   py::class_<Field>(module, "Field")
       .def(py::init([](const Array<Node>& widths) { return Field(view(widths)); }))
       .def("tell",
-           [](Field& self, const Array<double>& features, const Array<Node>& components,
+           [](Field& self, const Array<float>& features, const Array<Node>& components,
               const Array<Label>& labels) {
              without_gil([&] { self.tell({rows(features), view(components)}, view(labels)); });
            })
@@ -52,20 +66,8 @@ void bind_field(py::module_& module) {
                        const Array<double>& masses, std::uint64_t seed) {
         return FieldChooser(view(degrees), view(components), view(masses), seed);
       }))
-      .def("smoothed",
-           [](const FieldChooser& self, const Field& field, const Array<double>& pool,
-              const Diffusion& diffusion) {
-             return interruptibly([&] { return self.smoothed(field, rows(pool), diffusion); });
-           })
-      .def("ask",
-           [](FieldChooser& self, const Field& field, const Array<double>& pool,
-              const ScoresView& scores, const Array<double>& pending, const Array<Node>& components,
-              std::size_t count, bool balanced) {
-             return to_array(interruptibly([&] {
-               return self.ask(field, rows(pool), scores, {rows(pending), view(components)}, count,
-                               balanced ? Goal::kBalanced : Goal::kAccuracy);
-             }));
-           })
+      .def("ask", ask<Diffusion>)
+      .def("ask", ask<ScoresView>)
       .def("tell", [](FieldChooser& self, const Array<Node>& places,
                       const Array<Label>& labels) { self.tell(view(places), view(labels)); })
       .def("set_pending", [](FieldChooser& self, const Array<Node>& places,

@@ -58,8 +58,9 @@ void bind_graphs(py::module_& module) {
   module.def("chebyshev", filtered<double>);
   module.def("single_chebyshev", filtered<float>);
 
-  module.def("sparse_elimination_order", [](const Adjacency& graph, std::int64_t most_entries) {
-    return to_array(without_gil([&] { return sparse_elimination_order(graph, most_entries); }));
+  module.def("sparse_elimination", [](const Adjacency& graph, std::int64_t most_entries) {
+    const Elimination found = without_gil([&] { return sparse_elimination(graph, most_entries); });
+    return py::make_tuple(to_array(found.order), found.entries);
   });
 
   module.def("clusteredness", [](const Adjacency& uncut, const Array<Node>& xs,

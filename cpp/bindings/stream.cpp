@@ -13,19 +13,19 @@ namespace s2learn::bindings {
 
 namespace {
 
-template <class Sampler>
+template <class Sampler, class Number>
 py::class_<Sampler> bind_sampler(py::module_& module, const char* name) {
   py::class_<Sampler> sampler(module, name);
   sampler
       .def("observe",
-           [](Sampler& self, const Array<double>& features, Node node) {
+           [](Sampler& self, const Array<Number>& features, Node node) {
              const auto [prediction, ask] = self.observe(rows(features), node);
              return py::make_tuple(prediction, ask);
            })
-      .def("tell", [](Sampler& self, const Array<double>& features, Node node,
+      .def("tell", [](Sampler& self, const Array<Number>& features, Node node,
                       Label label) { self.tell(rows(features), node, label); })
       .def("run",
-           [](Sampler& self, const Array<double>& features, const Array<Node>& nodes,
+           [](Sampler& self, const Array<Number>& features, const Array<Node>& nodes,
               const Array<Label>& labels) {
              Array<Label> predictions(nodes.size());
              Array<bool> asked(nodes.size());
@@ -37,7 +37,7 @@ py::class_<Sampler> bind_sampler(py::module_& module, const char* name) {
              return py::make_tuple(predictions, asked);
            })
       .def("predict",
-           [](const Sampler& self, const Array<double>& features, const Array<Node>& nodes) {
+           [](const Sampler& self, const Array<Number>& features, const Array<Node>& nodes) {
              return to_array(without_gil([&] {
                std::vector<Label> labels;
                for (const Node node : view(nodes)) {
@@ -63,7 +63,7 @@ void bind_stream(py::module_& module) {
       .value("VARIANCE", Asking::kVariance)
       .finalize();
 
-  bind_sampler<PaperSampler>(module, "PaperSampler")
+  bind_sampler<PaperSampler, double>(module, "PaperSampler")
       .def(py::init<const VectorView&, double, Asking, double, Label, std::uint64_t>())
       .def("models", [](const PaperSampler& self) {
         py::list models;
@@ -73,7 +73,7 @@ void bind_stream(py::module_& module) {
         return models;
       });
 
-  bind_sampler<SelectiveSampler>(module, "SelectiveSampler")
+  bind_sampler<SelectiveSampler, float>(module, "SelectiveSampler")
       .def(py::init([](const Array<Node>& widths, const Array<Node>& components,
                        const Array<Node>& regions, std::int64_t allowance, std::uint64_t seed) {
         return SelectiveSampler(view(widths), view(components), view(regions), allowance, seed);
@@ -81,7 +81,7 @@ void bind_stream(py::module_& module) {
       .def("ridge", &SelectiveSampler::model, py::return_value_policy::reference_internal)
       .def("told", [](const SelectiveSampler& self) { return to_array(self.told()); })
       .def("relearn",
-           [](SelectiveSampler& self, const Array<double>& features) {
+           [](SelectiveSampler& self, const Array<float>& features) {
              without_gil([&] { self.relearn(rows(features)); });
            })
       .def("release", &SelectiveSampler::release)

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from s2learn import LatticeActiveClassifier
 from s2learn._checks import listed, number_in, one_of, whole_number
+from s2learn._core import thread_count
 from s2learn._types import Array, Floats, Seed
 from s2learn.experiments.volume import VolumeSample
 
@@ -121,7 +122,7 @@ def _best_neighbour_vote(
     tree = KDTree(points, balanced_tree=False)
     predicted = []
     for chunk in np.array_split(sample.points, 16):
-        near = codes[tree.query(chunk, k=range(1, counts[-1] + 1), workers=-1)[1]]
+        near = codes[tree.query(chunk, k=range(1, counts[-1] + 1), workers=thread_count())[1]]
         votes = [(near == code).cumsum(axis=1)[:, counts - 1] for code in range(len(classes))]
         predicted.append(np.argmax(votes, axis=0))
     wrong = classes[np.concatenate(predicted)] != sample.labels[:, None]

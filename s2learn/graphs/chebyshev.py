@@ -1,8 +1,6 @@
 """A polynomial of a matrix that brings out one end of its spectrum."""
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +10,6 @@ from scipy import sparse
 from s2learn import _core
 from s2learn._types import Floats
 from s2learn.graphs.linear import Solver
-
-CHUNK = 4096  # rows
-LEAST_SQUARE = 1e-14  # of a direction in the span, below which it is lost to rounding
 
 
 @dataclass(frozen=True)
@@ -61,34 +56,3 @@ class Operator:
     def __matmul__(self, vectors: Floats) -> Floats:
         """For many vectors, it is several times faster than SciPy."""
         return ChebyshevFilter(near=1, far=-1).of(self, 1)(vectors)
-
-
-def ritz_pairs(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:
-    """A symmetric matrix's eigenvalues within the span of `vectors`, ascending, given its `images`.
-
-    `vectors` times the second result are the orthonormal eigenvectors. Sums in double precision
-    make a QR factorisation needless, which would take longer than the filter.
-    """
-
-    def sums(rows: slice) -> Floats:
-        own, other = (x[rows].astype(float, copy=False) for x in (vectors, images))
-        return np.array([own.T @ own, own.T @ other])
-
-    gram, projected = np.sum(_by_chunks(sums, len(vectors)), axis=0)
-    lengths = np.sqrt(gram.diagonal())
-    squares, axes = np.linalg.eigh(gram / lengths / lengths[:, None])
-    whitening = axes / np.sqrt(np.maximum(squares, LEAST_SQUARE)) / lengths[:, None]
-    values, rotation = np.linalg.eigh(whitening.T @ projected @ whitening)
-    return values, (whitening @ rotation).astype(vectors.dtype)
-
-
-def rotate(vectors: Floats, rotation: Floats) -> None:
-    """In place."""
-    rotation = np.ascontiguousarray(rotation)
-    _by_chunks(lambda rows: np.copyto(vectors[rows], vectors[rows] @ rotation), len(vectors))
-
-
-def _by_chunks(work: Callable[[slice], Any], size: int) -> list[Any]:
-    """The chunks are the same for any number of threads, as those of BLAS are not."""
-    with ThreadPoolExecutor(_core.thread_count()) as pool:
-        return list(pool.map(work, (slice(row, row + CHUNK) for row in range(0, size, CHUNK))))

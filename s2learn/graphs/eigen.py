@@ -1,24 +1,27 @@
 """The lowest eigenpairs of one connected graph's Laplacian."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from s2learn._types import Floats
+from s2learn.graphs.blocks import overlaps, ritz_pairs, rotate, subtract
 from s2learn.graphs.chebyshev import ChebyshevFilter, Operator
-from s2learn.graphs.linear import CHEAP_FACTOR, Solver, factorise
-from s2learn.graphs.subspace import Subspace
+from s2learn.graphs.lanczos import dominant
+from s2learn.graphs.linear import CHEAP_FACTOR, Elimination, Solver
 
 DENSE_SIZE = 600
-TIGHT, LOOSE = 1e-9, 1e-5  # ARPACK's tolerances
 CHUNK = 2**15  # numbers that stay in the cache
-MAX_RESTARTS = 300
-# Lanczos on an exact operator can run out of directions, and ARPACK then draws its own numbers.
-JITTER = 1e-13
-MAX_DEGREE = 24  # of the polynomial filter
+WIDTH = 16  # of a block of vectors
+# How much a filter raises the lowest vector: what single precision can hold, and at most.
+ROUGH_GAIN, MOST_GAIN = 1e3, 1e12
+DENSE_COST = 5  # of a Lanczos step, for each entry of the result, in entries of the matrix
+SETTLED = 0.5  # a bound that keeps this share of the last is not worth another round
+MARGIN = 1.5  # a filter damps eigenvalues from this many times the last that is wanted
+MOST_DEGREE = 1000
+ENTRY_COST = 30  # of an entry of a factor, in entries of the matrix × the filter's degree
 
 
 class Laplacian:
@@ -27,6 +30,9 @@ class Laplacian:
     def __init__(self, adjacency: Any, normalized: bool) -> None:
         # Solving with the largest weight at 1 keeps every product within range.
         self._unit = 1 if normalized else adjacency.data.max()
+        # Rows of like length then follow each other, which a processor predicts far better.
+        self._order = np.argsort(np.diff(adjacency.indptr), kind="stable")
+        adjacency = adjacency[self._order][:, self._order]
         weights = adjacency.copy()
         weights.data /= adjacency.data.max()
         degrees = np.maximum(weights.sum(axis=1), np.finfo(float).tiny)
@@ -41,16 +47,13 @@ class Laplacian:
 
     def lowest(self, count: int) -> tuple[Floats, Floats]:
         """The `count` lowest eigenvalues after the zero, ascending, and their vectors."""
-        try:
-            dense = self._size <= max(DENSE_SIZE, 5 * count)
-            vectors = self._dense(count) if dense else self._sparse(count)
-        except ArpackError as error:
-            raise RuntimeError(f"the eigenvectors did not converge: {error}") from None
+        dense = self._size <= max(DENSE_SIZE, 5 * count)
+        vectors = self._dense(count) if dense else self._sparse(count)
         values = self._energies(vectors)
         if not self._converged(vectors, values):
             raise RuntimeError("the eigenvectors did not converge: their residuals are too large")
         order = np.argsort(values, kind="stable")
-        return values[order] * self._unit, vectors[:, order]
+        return values[order] * self._unit, vectors[np.argsort(self._order)][:, order]
 
     def _converged(self, vectors: Floats, values: Floats) -> bool:
         allowed = 1e-6 * values.max() + 1e-12 * self._top
@@ -86,80 +89,57 @@ class Laplacian:
         return np.asarray(linalg.eigh(lifted, driver="evd", overwrite_a=True)[1][:, :count])
 
     def _sparse(self, count: int) -> Floats:
-        cutoff = self._cutoff(count)
-        shift = sparse.diags_array(1e-9 * cutoff + 1e-15 * self._matrix.diagonal())
-        shifted, most = (self._matrix + shift).tocsr(), max(self._size * count, CHEAP_FACTOR)
-        block = Subspace(self._matrix, self._null, count, cutoff, self._top)
-        if not (inverse := factorise(shifted, min(block.worth_in_entries(), most))):
-            if (found := block.lowest()) is not None:
-                return found
-            inverse = factorise(shifted, most)
-        vectors = self._search(inverse or self._filter(cutoff), count, cutoff)
-        if inverse and not self._converged(vectors, self._energies(vectors)):
-            # What is small beside the inverse's eigenvalues can be large beside L's. One more
-            # step damps it.
-            polished = np.linalg.qr(np.hstack([self._null, inverse(vectors)])).Q
-            return np.asarray(polished[:, 1:])
-        return vectors
+        operator, start = self._sharpest(count)
+        vectors = dominant(operator, count, self._null, start)
+        if self._converged(vectors, self._energies(vectors)):
+            return vectors
+        # What is small beside the operator's eigenvalues can be large beside L's. One more step
+        # damps it.
+        return np.asarray(np.linalg.qr(np.hstack([self._null, operator(vectors)])).Q[:, 1:])
 
-    def _search(self, operator: Solver, count: int, cutoff: float) -> Floats:
-        random = np.random.default_rng(0)
-        vectors = self._dominant(operator, count, self._null, random, TIGHT)
+    def _sharpest(self, count: int) -> tuple[Solver, Floats]:
+        """An operator whose top eigenvectors are those wanted, and a block to start from.
 
-        # Lanczos can miss copies of a repeated eigenvalue. Look again among what is left.
-        wanted = 4
-        while True:
-            values, known = self._energies(vectors), np.hstack([self._null, vectors])
-            [next_value] = self._energies(self._dominant(operator, 1, known, random, LOOSE))
-            if next_value >= (1 - 1e-9) * values.max() - 1e-15 * cutoff:
-                return vectors
-            more = self._dominant(operator, min(wanted, count), known, random, TIGHT)
-            kept = np.argsort(np.concatenate([values, self._energies(more)]), kind="stable")
-            if kept[:count].max() < count:
-                return vectors
-            vectors, wanted = np.hstack([vectors, more])[:, kept[:count]], 4 * wanted
-
-    def _filter(self, cutoff: float) -> Solver:
-        """A Chebyshev polynomial of L that is large below `cutoff` and within ±1 above it.
-
-        Each Lanczos step then does the work of many, for one orthogonalisation.
+        It is L's inverse if that is cheap, as on a mesh. Otherwise it is a polynomial of L. That is
+        the sharper the better the wanted eigenvalues are bounded. Rough filters find that bound.
         """
-        low = min(1.05 * cutoff, 0.9 * self._top)
-        chebyshev = ChebyshevFilter(near=low, far=self._top)
-        # Its range stays within 10⁴, so that rounding does not swamp the last wanted vectors.
-        degree = min(chebyshev.degree_for(1e4, peak=0), MAX_DEGREE) if low > cutoff else 1
-        filtered = chebyshev.of(self._operator, degree)
-        # Lifted clear of zero, which is where the vectors already found are sent.
-        return lambda vector: filtered(vector) + 2 * vector
+        random, bound = np.random.default_rng(0), self._cutoff(count)
+        shift = sparse.diags_array(1e-9 * bound + 1e-15 * self._matrix.diagonal())
+        most = max(self._size * count, CHEAP_FACTOR)
+        plan = cache(lambda: Elimination((self._matrix + shift).tocsr(), most))
+        vectors = random.random((self._size, count + WIDTH), dtype=np.float32) - 0.5
+        settled = False
+        while True:
+            chebyshev = self._filter(MARGIN * bound)
+            degree = self._degree(chebyshev, count) if chebyshev.near > bound else 1
+            worth = degree * self._matrix.nnz / ENTRY_COST
+            if worth > self._matrix.nnz and plan().entries < worth:
+                operator = plan().solver()
+                break
+            if settled or degree > MOST_DEGREE:
+                operator = partial(_lifted, chebyshev.of(self._operator, min(degree, MOST_DEGREE)))
+                break
+            rough = self._filter(bound)
+            degree = max(rough.degree_for(ROUGH_GAIN, peak=0), 1)
+            vectors = rough.of(self._operator, degree, np.float32)(vectors)
+            subtract(vectors, self._null, overlaps(self._null, vectors))
+            values, rotation = ritz_pairs(vectors, self._operator @ vectors)
+            rotate(vectors, rotation)
+            settled, bound = values[count - 1] > SETTLED * bound, min(values[count - 1], bound)
+        return operator, vectors @ random.standard_normal((vectors.shape[1], WIDTH))
 
-    def _dominant(
-        self, operator: Solver, count: int, known: Floats, random: np.random.Generator, tol: float
-    ) -> Floats:
-        """The operator's top eigenvectors, among those orthogonal to the columns of `known`."""
+    def _filter(self, near: float) -> ChebyshevFilter:
+        return ChebyshevFilter(near=min(near, 0.9 * self._top), far=self._top)
 
-        def project(vector: Floats) -> Floats:
-            # einsum, because waking BLAS's threads for each vector costs more than the sum.
-            return np.asarray(vector - np.einsum("ij,j", known, np.einsum("ij,i", known, vector)))
+    def _degree(self, chebyshev: ChebyshevFilter, count: int) -> int:
+        """The filter should cost about as much as the rest of a Lanczos step."""
+        least, most = (chebyshev.degree_for(gain, peak=0) for gain in (ROUGH_GAIN, MOST_GAIN))
+        return max(int(np.clip(DENSE_COST * self._size * count / self._matrix.nnz, least, most)), 1)
 
-        jitter = 1 + JITTER * random.standard_normal(self._size)
 
-        def apply(vector: Floats) -> Floats:
-            return project(jitter * operator(project(vector)))
-
-        lanczos = partial(
-            eigsh,
-            LinearOperator(self._matrix.shape, apply, dtype=float),
-            count,
-            which="LA",
-            v0=project(random.standard_normal(self._size)),
-            ncv=count + max(count // 2, 30),
-            maxiter=MAX_RESTARTS,
-        )
-        try:
-            return np.asarray(lanczos(tol=tol)[1])
-        except ArpackError:
-            # Eigenvalues that differ only by rounding cannot be told apart, and need not be.
-            return np.asarray(lanczos(tol=LOOSE)[1])
+def _lifted(operator: Solver, vectors: Floats) -> Floats:
+    """Clear of zero, since convergence is judged against each eigenvalue's size."""
+    return operator(vectors) + 2 * vectors
 
 
 def null_vector(adjacency: Any, normalized: bool) -> Floats:

@@ -11,7 +11,8 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from s2learn._blas import one_blas_thread
 from s2learn._types import Floats, Ints
-from s2learn.graphs.chebyshev import ChebyshevFilter, Operator, ritz_pairs, rotate
+from s2learn.graphs.blocks import ritz_pairs, rotate
+from s2learn.graphs.chebyshev import ChebyshevFilter, Operator
 from s2learn.graphs.spectrum import spectral_basis
 
 RANK = 200
@@ -33,6 +34,7 @@ class Embedding:
     """A row of `features` and a number in `components` for each node.
 
     Rows are comparable only within a component, which uses the first `widths[component]` columns.
+    They are in single precision, which the core would otherwise convert them to at every call.
     """
 
     features: Floats
@@ -47,6 +49,10 @@ class Embedding:
     def rows(self, nodes: Ints | slice) -> tuple[Floats, Ints]:
         return self.features[nodes], self.components[nodes]
 
+    def means(self, links: Any) -> Floats:
+        """For each sparse row of weights over the nodes, the mean of their features."""
+        return np.asarray(links.astype(np.float32) @ self.features)
+
 
 @one_blas_thread()
 def embed(adjacency: Any) -> Embedding:
@@ -58,7 +64,7 @@ def embed(adjacency: Any) -> Embedding:
     ranks = np.maximum(np.round(rank * np.sqrt(sizes / size)), SMALL_RANK)
     ranks = np.minimum(ranks, sizes).astype(np.int32)
     widths = padded(ranks)
-    features = np.zeros((size, widths.max()))
+    features = np.zeros((size, widths.max()), dtype=np.float32)
     order = np.lexsort([components, sizes[components]])
     places = np.empty(size, dtype=np.int32)
     for start, stop, each in _stacks(sizes):
@@ -77,7 +83,7 @@ def embed_basis(values: Floats, vectors: Floats) -> Embedding:
     left_out = ~vectors.any(axis=1)
     components = (np.cumsum(left_out) * left_out).astype(np.int32)
     widths = padded(np.array([len(values)] + [1] * int(left_out.sum())))
-    features = np.zeros((len(vectors), widths[0]))
+    features = np.zeros((len(vectors), widths[0]), dtype=np.float32)
     features[:, : len(values)] = _weighted(values, vectors)
     return Embedding(features, components, widths)
 

@@ -62,7 +62,8 @@ class Joint:
         """In which the columns have this share of the variance or, at an isolated node, all."""
         places, columns = self._places[nodes], self._columns[nodes]
         shares = np.where(self._isolated[nodes], 1, share)[:, None]
-        rows = np.zeros((len(places), padded(np.array(places.shape[1] + columns.shape[1]))))
+        width = padded(np.array(places.shape[1] + columns.shape[1]))
+        rows = np.zeros((len(places), width), dtype=np.float32)
         rows[:, : places.shape[1]] = np.sqrt(1 - shares) * places
         rows[:, -columns.shape[1] :] = np.sqrt(SIGNAL * shares) * columns
         return rows

@@ -8,6 +8,7 @@ from scipy.sparse.linalg import splu
 
 from s2learn import _core
 from s2learn._types import Floats
+from s2learn._waiting import interruptibly
 
 Solver: TypeAlias = Callable[[Floats], Floats]
 
@@ -15,20 +16,24 @@ CHEAP_FACTOR = 10_000_000  # entries: a few seconds, and about 250 MB
 QUICK_ITERATIONS = 150
 
 
-def factorise(matrix: Any, most_entries: int) -> Solver | None:
-    """A solver for a symmetric positive definite CSR matrix, unless its factor is too large."""
-    pattern = _core.Adjacency(matrix.indptr, matrix.indices)
-    order = _core.sparse_elimination_order(pattern, most_entries)
-    if not len(order):
-        return None
-    factors = splu(
-        matrix[order][:, order].tocsc(),
-        permc_spec="NATURAL",
-        diag_pivot_thresh=0,
-        options={"SymmetricMode": True},
-    )
-    places = np.argsort(order)
-    return lambda right: np.asarray(factors.solve(right[order])[places])
+class Elimination:
+    """A plan for factorising a symmetric positive definite CSR matrix."""
+
+    def __init__(self, matrix: Any, most_entries: int) -> None:
+        pattern = _core.Adjacency(matrix.indptr, matrix.indices)
+        self._matrix = matrix
+        self._order, entries = interruptibly(
+            lambda: _core.sparse_elimination(pattern, most_entries)
+        )
+        self.entries = entries if entries <= most_entries else np.inf
+
+    def solver(self) -> Solver:
+        order, places = self._order, np.argsort(self._order)
+        ordered, options = self._matrix[order][:, order].tocsc(), {"SymmetricMode": True}
+        factors = interruptibly(
+            lambda: splu(ordered, permc_spec="NATURAL", diag_pivot_thresh=0, options=options)
+        )
+        return lambda right: np.asarray(factors.solve(right[order])[places])
 
 
 def solve(matrix: Any, right: Floats) -> Floats:
@@ -41,8 +46,10 @@ def solve(matrix: Any, right: Floats) -> Floats:
         solution, converged = _conjugate_gradients(matrix, right, QUICK_ITERATIONS)
         if converged:
             return solution
-    solver = factorise(matrix, max(100 * size, CHEAP_FACTOR))
-    return solver(right) if solver else _conjugate_gradients(matrix, right, 10 * size)[0]
+    plan = Elimination(matrix, max(100 * size, CHEAP_FACTOR))
+    if plan.entries < np.inf:
+        return plan.solver()(right)
+    return _conjugate_gradients(matrix, right, 10 * size)[0]
 
 
 def _conjugate_gradients(matrix: Any, right: Floats, iterations: int) -> tuple[Floats, bool]:

@@ -35,7 +35,7 @@ def nearest(rows: Any, k: int) -> tuple[Floats, Ints]:
     else:
         from sklearn.neighbors import NearestNeighbors
 
-        search = NearestNeighbors(n_neighbors=k, algorithm="brute", n_jobs=-1)
+        search = NearestNeighbors(n_neighbors=k, algorithm="brute", n_jobs=_core.thread_count())
         with threadpool_limits(min(count // ROWS_A_THREAD or 1, _core.thread_count()), "openmp"):
             distances, neighbours = search.fit(rows).kneighbors()
     distances, neighbours = distances.astype(float), neighbours.astype(np.intp)
@@ -66,7 +66,7 @@ def _by_tree(rows: Any, chosen: Ints, k: int) -> tuple[Floats, Ints]:
         rows = rows[:, np.unique(rows.indices)] if rows.nnz else rows
         check_memory(2 * rows.shape[0] * rows.shape[1], "a search among rows that are so alike")
         rows = rows.toarray()
-    distances, found = KDTree(rows).query(rows[chosen], k + 1, workers=-1)
+    distances, found = KDTree(rows).query(rows[chosen], k + 1, workers=_core.thread_count())
     return _others(distances, found, chosen, k)
 
 

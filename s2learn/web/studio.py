@@ -2,7 +2,6 @@
 
 import asyncio
 import multiprocessing
-import os
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from typing import Any
 import psutil
 from threadpoolctl import threadpool_limits
 
+from s2learn._core import thread_count
 from s2learn.web.images import Images
 from s2learn.web.views import Views
 
@@ -70,7 +70,7 @@ def _work(pipe: Any, journal: Path, images: Images | None) -> None:
             view, arguments = pipe.recv()
             try:
                 (views := opened(journal, images)).catch_up()
-                with threadpool_limits(max((os.cpu_count() or 1) // 2, 1)):
+                with threadpool_limits(max(thread_count() // 2, 1)):
                     result = getattr(views, view)(*arguments)
             except Exception as error:
                 result = error

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
 from s2learn import Graph, spectral_basis
-from s2learn.graphs import eigen
+from s2learn.graphs import eigen, lanczos
 
 
 def wide_weights(graph, orders):
@@ -58,11 +58,8 @@ def test_the_basis_matches_a_dense_solver(name, normalized):
 
 @pytest.mark.parametrize("normalized", [False, True])
 @pytest.mark.parametrize("name", ["torus", "complete", "star", "spider", "social"])
-@pytest.mark.parametrize("block", [True, False])
-def test_so_do_the_solvers_for_graphs_too_large_to_factorise(name, normalized, block, monkeypatch):
-    if not block:
-        monkeypatch.setattr(eigen.Subspace, "lowest", lambda _: None)
-    monkeypatch.setattr(eigen, "factorise", lambda *_: None)
+def test_so_does_the_solver_for_graphs_too_large_to_factorise(name, normalized, monkeypatch):
+    monkeypatch.setattr(eigen, "ENTRY_COST", np.inf)
     check(GRAPHS[name], normalized)
 
 
@@ -78,8 +75,9 @@ def test_of_too_many_components_the_largest_are_kept():
 
 
 def test_failure_to_converge_is_an_error(monkeypatch):
-    monkeypatch.setattr(eigen, "factorise", lambda *_: None)
-    monkeypatch.setattr(eigen, "MAX_RESTARTS", 1)
+    monkeypatch.setattr(eigen, "ENTRY_COST", np.inf)
+    monkeypatch.setattr(eigen, "MOST_DEGREE", 2)
+    monkeypatch.setattr(lanczos, "MOST_RESTARTS", 1)
     with pytest.raises(RuntimeError, match="did not converge"):
         spectral_basis(nx.path_graph(5000), 5)
 

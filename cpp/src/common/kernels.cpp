@@ -112,11 +112,6 @@ S2LEARN_LOOP void add_outer(double* a, const double* u, const double* v, Size ro
   }
 }
 
-S2LEARN_LOOP void to_single(const double* x, float* y, Size size) {
-#pragma omp simd
-  for (Size i = 0; i < size; ++i) y[i] = static_cast<float>(x[i]);
-}
-
 // Rows × Width of C, summed in registers.
 template <int Rows, int Width, class T>
 S2LEARN_LOOP void product_tile(Strided<const T> a, Strided<const T> b, Strided<T> c, Size depth) {
@@ -388,9 +383,9 @@ struct Compiled<Loop> {
         Compiled<multiply>::set, Compiled<add_product>::set, Compiled<multiply_transposed>::set,  \
         Compiled<add_outer>::set, Compiled<substitute>::set,                                      \
         Compiled<substitute_block<(roomy)>>::set, Compiled<condition>::set, Compiled<shear>::set, \
-        Compiled<to_single>::set, Compiled<product<double, (roomy)>>::set,                        \
-        Compiled<product<float, (roomy)>>::set, Compiled<sparse_product<double>>::set,            \
-        Compiled<sparse_product<float>>::set, Compiled<covariances>::set, Compiled<slopes>::set   \
+        Compiled<product<double, (roomy)>>::set, Compiled<product<float, (roomy)>>::set,          \
+        Compiled<sparse_product<double>>::set, Compiled<sparse_product<float>>::set,              \
+        Compiled<covariances>::set, Compiled<slopes>::set                                         \
   }
 
 const std::vector<Kernels>& available() {

@@ -46,7 +46,7 @@ void ComponentRidge::learn(const NodeRows& rows, std::span<const Label> labels) 
     Matrix columns(model.size(), chosen.size());
     std::vector<Label> outputs;
     for (const Index row : chosen) {
-      columns.col(std::ssize(outputs)) = rows.features.row(row).head(model.size());
+      columns.col(std::ssize(outputs)) = rows.features.row(row).head(model.size()).cast<double>();
       outputs.push_back(labels[row]);
       while (model.weights().cols() <= labels[row]) model.add_output();
     }
@@ -59,12 +59,12 @@ void ComponentRidge::unlearn(const NodeRows& rows, std::span<const Label> labels
   for (Index row = 0; row < rows.size(); ++row) {
     if (labels[row] == kNoAnswer) continue;
     require(touches(rows.components[row]), "that node was never learned");
-    models_.at(rows.components[row]).unlearn(rows[row], labels[row], 1);
+    models_.at(rows.components[row]).unlearn(rows[row].data(), labels[row], 1);
   }
 }
 
-// Each run of rows in one component is a product of matrices, in single precision.
-Scores ComponentRidge::scores(const NodeRows& rows) const {
+// Each run of rows in one component is a product of matrices.
+Scores ComponentRidge::scores(const NodeRows& rows, Scores result) const {
   check(rows);
   constexpr Index kRowsAtOnce = 48;
   const Index padded = (classes_ + 15) / 16 * 16;
@@ -73,10 +73,11 @@ Scores ComponentRidge::scores(const NodeRows& rows) const {
     Scores& own = weights[component] = Scores::Zero(model.size(), padded);
     own.leftCols(model.weights().cols()) = model.weights().cast<float>();
   }
-  Scores result = new_block<float>(rows.size(), classes_);
+  if (result.rows() != rows.size() || result.cols() != classes_) {
+    result = new_block<float>(rows.size(), classes_);
+  }
   for_each_span(rows.size(), 16 * kRowsAtOnce, [&](Index first, Index last) {
     check_for_interrupt();
-    Scores features(kRowsAtOnce, rows.features.cols());
     Scores products(kRowsAtOnce, padded);
     for (Index count = 0; first < last; first += count) {
       const Node component = rows.components[first];
@@ -87,9 +88,9 @@ Scores ComponentRidge::scores(const NodeRows& rows) const {
         result.middleRows(first, count).setZero();
         continue;
       }
-      kernels().to_single(rows[first], features.data(), count * features.cols());
-      kernels().single_product({features.data(), features.cols()}, {found->second.data(), padded},
-                               {products.data(), padded}, count, found->second.rows(), padded);
+      kernels().single_product({rows.features.row(first).data(), rows.features.cols()},
+                               {found->second.data(), padded}, {products.data(), padded}, count,
+                               found->second.rows(), padded);
       result.middleRows(first, count) = products.topLeftCorner(count, classes_);
     }
   });
@@ -104,18 +105,18 @@ std::vector<double> ComponentRidge::variances(const NodeRows& rows) const {
   return result;
 }
 
-void ComponentRidge::score(Node component, const double* x, double* scores) const {
+void ComponentRidge::score(Node component, const Vector& x, double* scores) const {
   std::fill_n(scores, classes_, 0.0);
   if (const auto found = models_.find(component); found != models_.end()) {
     const Matrix& weights = found->second.weights();
-    kernels().multiply_transposed(weights.data(), x, scores, weights.rows(), weights.cols());
+    kernels().multiply_transposed(weights.data(), x.data(), scores, weights.rows(), weights.cols());
   }
 }
 
-double ComponentRidge::variance(Node component, const double* x) const {
+double ComponentRidge::variance(Node component, const Vector& x) const {
   const auto found = models_.find(component);
-  return found != models_.end() ? found->second.variance(x)
-                                : kernels().dot(x, x, widths_[component]) / prior_;
+  return found != models_.end() ? found->second.variance(x.data())
+                                : kernels().dot(x.data(), x.data(), widths_[component]) / prior_;
 }
 
 Ridge ComponentRidge::copy_of(Node component) const {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "s2learn/common/kernels.h"
 #include "s2learn/common/threads.h"
@@ -53,11 +54,11 @@ class FieldChooser::Outlook {
     return as_it_is ? coverage_->model_of(component) : copy(component);
   }
 
-  void expect(Node component, const double* x) {
+  void expect(Node component, const Vector& x) {
     if (untried(component)) ++tried_;
     ++answers_;
     expected_.insert(component);
-    copy(component).learn(x, 0, 0);
+    copy(component).learn(x.data(), 0, 0);
   }
 
   // What any label in a component of this size is worth, beyond the doubt that it settles.
@@ -100,12 +101,15 @@ FieldChooser::FieldChooser(std::span<const double> degrees, std::span<const Node
   std::ranges::stable_sort(by_component_, {}, [&](Node node) { return components_[node]; });
 }
 
-Scores FieldChooser::smoothed(const Field& field, const Features& pool,
-                              const Diffusion& diffusion) const {
-  return diffusion.smooth(field.classes().scores({pool, components_}), told_, kSmoothingSteps);
+std::vector<Node> FieldChooser::ask(const Field& field, const Embedding& pool,
+                                    const Diffusion& diffusion, const NodeRows& pending,
+                                    std::size_t count, Goal goal) {
+  scores_ = diffusion.smooth(field.classes().scores({pool, components_}, std::move(scores_)), told_,
+                             kSmoothingSteps);
+  return ask(field, pool, scores_, pending, count, goal);
 }
 
-std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
+std::vector<Node> FieldChooser::ask(const Field& field, const Embedding& pool,
                                     const ScoresView& scores, const NodeRows& pending,
                                     std::size_t count, Goal goal) {
   field.coverage().check(pending);
@@ -125,7 +129,7 @@ std::vector<Node> FieldChooser::ask(const Field& field, const Features& pool,
     asked.push_back(*node);
     states_[*node] = State::kPending;
     doubt[*node] = 0;
-    if (asked.size() < count) outlook.expect(components_[*node], pool.row(*node).data());
+    if (asked.size() < count) outlook.expect(components_[*node], pool.row(*node).cast<double>());
   }
   return asked;
 }
@@ -149,7 +153,7 @@ std::vector<Node> FieldChooser::draw(std::span<const Node> nodes, std::span<cons
   return drawn;
 }
 
-FieldChooser::Targets FieldChooser::targets(Node component, Index width, const Features& pool,
+FieldChooser::Targets FieldChooser::targets(Node component, Index width, const Embedding& pool,
                                             std::span<const double> doubts) {
   const auto component_of = [&](Node node) { return components_[node]; };
   const std::span<const Node> members{
@@ -159,7 +163,7 @@ FieldChooser::Targets FieldChooser::targets(Node component, Index width, const F
   const std::vector<Node> drawn = draw(members, doubts, false, count);
   Targets result{.features = Matrix::Zero((std::ssize(drawn) + 7) / 8 * 8, width)};
   for (Index i = 0; i < std::ssize(drawn); ++i) {
-    result.features.row(i) = pool.row(drawn[i]).head(width);
+    result.features.row(i) = pool.row(drawn[i]).head(width).cast<double>();
   }
   for (const Node node : members) {
     result.doubt += doubts[node] * masses_[node];
@@ -170,7 +174,7 @@ FieldChooser::Targets FieldChooser::targets(Node component, Index width, const F
 }
 
 // A label at c takes (xᵀA⁻¹c)² / (1 + cᵀA⁻¹c) from the variance at x.
-std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const double> doubts,
+std::optional<Node> FieldChooser::choose(const Embedding& pool, std::span<const double> doubts,
                                          Outlook& outlook) {
   std::vector<Node> candidates = draw(by_component_, doubts, true, kCandidates);
   candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
@@ -185,7 +189,7 @@ std::optional<Node> FieldChooser::choose(const Features& pool, std::span<const d
     const Index count = end - first;
     const Targets sample = targets(component, width, pool, doubts);
     Matrix own(width, count);
-    for (Index i = 0; i < count; ++i) own.col(i) = pool.row(first[i]).head(width);
+    for (Index i = 0; i < count; ++i) own.col(i) = pool.row(first[i]).head(width).cast<double>();
     const Matrix images = product(model.inverse(), own);
     const Matrix covariances = product(sample.features, images);
     for (Index i = 0; i < count; ++i, ++first) {

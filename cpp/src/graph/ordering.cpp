@@ -2,6 +2,7 @@
 
 #include <Eigen/OrderingMethods>
 #include <Eigen/SparseCore>
+#include <utility>
 
 namespace s2learn {
 
@@ -28,7 +29,7 @@ std::vector<Node> minimum_degree_order(const Adjacency& graph) {
 
 }  // namespace
 
-std::vector<Node> sparse_elimination_order(const Adjacency& graph, std::int64_t most_entries) {
+Elimination sparse_elimination(const Adjacency& graph, std::int64_t most_entries) {
   require(graph.size() > 0, "the graph has no nodes");
   std::vector<Node> order = minimum_degree_order(graph);
   std::vector<Node> place(order.size());
@@ -39,7 +40,7 @@ std::vector<Node> sparse_elimination_order(const Adjacency& graph, std::int64_t 
   std::vector<Node> parent(order.size(), -1);
   std::vector<Node> last_row(order.size(), -1);
   std::int64_t entries = 0;
-  for (Node row = 0; row < graph.size(); ++row) {
+  for (Node row = 0; row < graph.size() && entries <= most_entries; ++row) {
     graph.for_each_neighbour(order[row], [&](Node next) {
       for (Node at = place[next]; at < row && last_row[at] != row; at = parent[at]) {
         if (parent[at] < 0) parent[at] = row;
@@ -47,9 +48,8 @@ std::vector<Node> sparse_elimination_order(const Adjacency& graph, std::int64_t 
         ++entries;
       }
     });
-    if (entries > most_entries) return {};
   }
-  return order;
+  return {std::move(order), entries};
 }
 
 }  // namespace s2learn

@@ -31,15 +31,15 @@ SelectiveSampler::SelectiveSampler(std::span<const Node> widths, std::span<const
   }
 }
 
-NodeRows SelectiveSampler::checked_row(const Features& features, Node node) const {
+NodeRows SelectiveSampler::checked_row(const Embedding& features, Node node) const {
   require(features.rows() == std::ssize(components_), "the features have the wrong shape");
-  NodeRows row{Features(row_of(features, node), 1, features.cols()),
+  NodeRows row{Embedding(row_of(features, node), 1, features.cols()),
                std::span(components_).subspan(node, 1)};
   model_.check(row);
   return row;
 }
 
-Decision SelectiveSampler::observe(const Features& features, Node node) {
+Decision SelectiveSampler::observe(const Embedding& features, Node node) {
   const NodeRows row = checked_row(features, node);
   if (paid_[node] != 0) {
     pacer_.skip(node);
@@ -72,7 +72,7 @@ void SelectiveSampler::release(Node node) {
   pacer_.refund();
 }
 
-void SelectiveSampler::tell(const Features& features, Node node, Label label) {
+void SelectiveSampler::tell(const Embedding& features, Node node, Label label) {
   const NodeRows row = checked_row(features, node);
   paid_[node] = 1;
   runs_.tell(node, label);
@@ -86,7 +86,7 @@ void SelectiveSampler::tell(const Features& features, Node node, Label label) {
   everyone_.add(label);
 }
 
-void SelectiveSampler::relearn(const Features& features) {
+void SelectiveSampler::relearn(const Embedding& features) {
   const NodeRows rows{features, components_};
   model_.check(rows);
   model_.forget();
@@ -113,7 +113,7 @@ SelectiveSampler::Ranking SelectiveSampler::rank(const NodeRows& row) const {
   return {best, first - second, run};
 }
 
-Label SelectiveSampler::predict(const Features& features, Node node) const {
+Label SelectiveSampler::predict(const Embedding& features, Node node) const {
   const NodeRows row = checked_row(features, node);
   return told_[node] != kNoAnswer ? classes_[told_[node]] : rank(row).best;
 }

@@ -32,9 +32,9 @@ TEST_CASE("leaves outvote their hub, and one neighbour does not") {
 }
 
 TEST_CASE("components share columns and nothing else") {
-  const std::vector<double> table(std::size_t{3} * 16, 0.25);
+  const std::vector<float> table(std::size_t{3} * 16, 0.25);
   const Nodes components{0, 1, 2};
-  const NodeRows rows{Features(table.data(), 3, 16), components};
+  const NodeRows rows{Embedding(table.data(), 3, 16), components};
   ComponentRidge ridge(Nodes{16, 8, 8}, 1);
   ridge.learn(rows, Nodes{1, 0, kNoAnswer});
   Scores expected(3, 2);
@@ -49,37 +49,36 @@ TEST_CASE("components share columns and nothing else") {
   CHECK_THROWS_AS(ridge.unlearn(rows, Nodes{0, 0, 0}), std::invalid_argument);
   CHECK_THROWS_AS(ridge.learn(rows, Nodes{0}), std::invalid_argument);
   CHECK_THROWS_AS((void)ridge.scores({rows.features, Nodes{0, 1, 3}}), std::invalid_argument);
-  CHECK_THROWS_AS((void)ridge.scores({Features(table.data(), 3, 8), components}),
+  CHECK_THROWS_AS((void)ridge.scores({Embedding(table.data(), 3, 8), components}),
                   std::invalid_argument);
   CHECK_THROWS_AS(ComponentRidge(Nodes{7}, 1), std::invalid_argument);
 }
 
 TEST_CASE("the chooser offers each free node once") {
-  const std::vector<double> table(std::size_t{3} * 8, 0.5);
-  const Features pool(table.data(), 3, 8);
-  const NodeRows none{Features(table.data(), 0, 8), {}};
+  const std::vector<float> table(std::size_t{3} * 8, 0.5);
+  const Embedding pool(table.data(), 3, 8);
+  const NodeRows none{Embedding(table.data(), 0, 8), {}};
   const Diffusion path = path_of_three();
   Field field(Nodes{8});
   FieldChooser chooser(std::vector<double>{1, 2, 1}, Nodes(3), std::vector<double>(3, 1), 0);
-  field.tell({Features(table.data(), 2, 8), Nodes(2)}, Nodes{2, kNoAnswer});
+  field.tell({Embedding(table.data(), 2, 8), Nodes(2)}, Nodes{2, kNoAnswer});
   chooser.tell(Nodes{1, -1}, Nodes{2, kNoAnswer});
-  const Scores scores = chooser.smoothed(field, pool, path);
-  const Nodes asked = chooser.ask(field, pool, scores, none, 5);
+  const Nodes asked = chooser.ask(field, pool, path, none, 5);
   CHECK(std::multiset(asked.begin(), asked.end()) == std::multiset{0, 2});
   chooser.set_pending(Nodes{1, 2}, false);
-  CHECK(chooser.ask(field, pool, scores, none, 5) == Nodes{2});
-  CHECK_THROWS_AS(chooser.ask(field, none.features, scores, none, 1), std::invalid_argument);
-  CHECK_THROWS_AS(chooser.ask(Field(Nodes{16}), pool, scores, none, 1), std::invalid_argument);
+  CHECK(chooser.ask(field, pool, path, none, 5) == Nodes{2});
+  CHECK_THROWS_AS(chooser.ask(field, none.features, path, none, 1), std::invalid_argument);
+  CHECK_THROWS_AS(chooser.ask(Field(Nodes{16}), pool, path, none, 1), std::invalid_argument);
 }
 
 TEST_CASE("a failure lowers the doubt near it, and teaches no class") {
-  std::vector<double> table(std::size_t{3} * 8);
+  std::vector<float> table(std::size_t{3} * 8);
   table[0] = table[9] = table[18] = 1;
   const Nodes components(3);
-  const NodeRows pool{Features(table.data(), 3, 8), components};
+  const NodeRows pool{Embedding(table.data(), 3, 8), components};
   const Nodes untold(3, kNoAnswer);
   Field field(Nodes{8});
-  field.tell({Features(table.data(), 1, 8), Nodes(1)}, Nodes{kNoAnswer});
+  field.tell({Embedding(table.data(), 1, 8), Nodes(1)}, Nodes{kNoAnswer});
   const std::vector<double> doubts =
       field.doubts(pool, path_of_three().smooth(field.classes().scores(pool), untold, 3));
   CHECK(doubts[0] < 0.01 * doubts[2]);
@@ -90,16 +89,16 @@ TEST_CASE("a balanced goal moves doubt to the nodes that no class claims") {
   constexpr Node kSize = 8;  // four of a large class, one of a small, one remote, two unreached
   const Nodes columns{0, 0, 0, 0, 1, 2, 0, 0};
   const Nodes components{0, 0, 0, 0, 0, 0, 1, 1};
-  std::vector<double> table(std::size_t{kSize} * 8);
+  std::vector<float> table(std::size_t{kSize} * 8);
   for (Node node = 0; node < kSize; ++node) table[(node * 8) + columns[node]] = 1;
-  const NodeRows pool{Features(table.data(), kSize, 8), components};
+  const NodeRows pool{Embedding(table.data(), kSize, 8), components};
   const Diffusion no_edges(Adjacency(std::vector<std::int64_t>(kSize + 1), Nodes{}), {});
   const Nodes untold(kSize, kNoAnswer);
   Field field(Nodes{8, 8});
   CHECK(field.doubts(pool, no_edges.smooth(field.classes().scores(pool), untold, 3),
                      Goal::kBalanced) == std::vector<double>(kSize, 1));
 
-  field.tell({Features(pool[3], 2, 8), Nodes(2)}, Nodes{0, 1});
+  field.tell({Embedding(&table[24], 2, 8), Nodes(2)}, Nodes{0, 1});
   const std::vector<double> doubts =
       field.doubts(pool, no_edges.smooth(field.classes().scores(pool), untold, 3), Goal::kBalanced);
   const std::vector<double> plain =

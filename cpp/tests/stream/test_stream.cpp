@@ -10,21 +10,22 @@ using namespace s2learn;
 TEST_CASE("samplers learn a stream and refuse features of the wrong shape") {
   Matrix table = Matrix::Zero(8, 4);
   table.topRows(2) << 1, 0, 0.9, 0.1, 0, 1, 0.1, 0.9;
-  const Features features(table.data(), 4, 8);
   const std::vector<Node> nodes{0, 1, 2, 3};
   const std::vector<Label> labels{1, 0, 1, 0};
-  const auto exercise = [&](auto sampler) {
+  const auto exercise = [&]<class T>(auto sampler, const T* numbers) {
+    const Rows<T> features(numbers, 4, 8);
     std::vector<Label> predictions(4);
     std::array<bool, 4> asked{};
     run_stream(sampler, features, nodes, labels, predictions, asked);
     CHECK(predictions[2] == 1);
     CHECK(predictions[3] == 0);
     CHECK_THROWS_AS(sampler.observe(features, 4), std::invalid_argument);
-    CHECK_THROWS_AS(sampler.observe(Features(table.data(), 2, 16), 0), std::invalid_argument);
+    CHECK_THROWS_AS(sampler.observe(Rows<T>(numbers, 2, 16), 0), std::invalid_argument);
   };
-  exercise(PaperSampler(Vector::Ones(8), 2, Asking::kAggressive, 0.1, 2, 0));
-  exercise(
-      SelectiveSampler(std::vector<Node>{8}, std::vector<Node>(4), std::vector<Node>(4), 4, 0));
+  exercise(PaperSampler(Vector::Ones(8), 2, Asking::kAggressive, 0.1, 2, 0), table.data());
+  const Eigen::MatrixXf single = table.cast<float>();
+  exercise(SelectiveSampler(std::vector<Node>{8}, std::vector<Node>(4), std::vector<Node>(4), 4, 0),
+           single.data());
 }
 
 TEST_CASE("the pacer spends exactly its allowance, whatever the confidences do") {

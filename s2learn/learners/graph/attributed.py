@@ -101,7 +101,7 @@ class Attributed(ABC):
 
     def features_of(self, items: Ints) -> tuple[Floats, Ints]:
         """Their rows of the joint embedding, and their components."""
-        features = self.links_of(items) @ self.joint.embedding.features
+        features = self.joint.embedding.means(self.links_of(items))
         return features, np.zeros(len(items), dtype=np.int32)
 
     def links_of(self, items: Ints) -> Any:

@@ -93,10 +93,10 @@ class _Cover:
     def ask(self, count: int) -> Array:
         model, pool = self._model, self._pool
         pending = model.graph.embedding.rows(self._state.pending_items[-MOST_PENDING:])
-        scores = self._core.smoothed(model.core, pool.features, pool.diffusion)
-        return pool.nodes[
-            self._core.ask(model.core, pool.features, scores, *pending, count, model.balanced)
-        ]
+        places = self._core.ask(
+            model.core, pool.features, pool.diffusion, *pending, count, model.balanced
+        )
+        return pool.nodes[places]
 
     def tell(self, nodes: Array, codes: Ints) -> None:
         self._core.tell(self._pool.places(nodes), codes)

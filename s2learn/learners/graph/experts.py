@@ -92,7 +92,7 @@ class FieldExpert(Expert):
         self._lesson = lesson
         self._graph = graph
         told, codes, embedding = lesson.told, lesson.codes, graph.embedding
-        features = told.links @ embedding.features
+        features = embedding.means(told.links)
         components = embedding.components[told.links.indices[told.links.indptr[:-1]]]
         self._field = _core.Field(embedding.widths)
         self._field.tell(features, components, codes)

@@ -37,7 +37,7 @@ class FeatureShare:
         targets = np.eye(told.max() + 1)[told[nodes]]
 
         def loss(share: float) -> float:
-            rows = self._joint.rows(nodes, share)
+            rows = self._joint.rows(nodes, share).astype(float)
             held_out = leave_one_out(rows @ rows.T, targets, NOISE)
             misfit = stack(held_out[None], told[nodes], np.ones(1))[1]
             return misfit + RELUCTANCE * (share - self._expected) ** 2

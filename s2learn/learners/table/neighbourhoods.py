@@ -70,11 +70,13 @@ class Neighbourhoods(Attributed):
 
     @cached_property
     def priors(self) -> dict[str, float]:
+        from s2learn.features.encoding import PLAIN
+
         encoding = self.rows.encoding
         priors = between(PRIORS, encoding.regularity)
         if len(encoding.blocks) > 1:
             priors |= {f"kernel on {name}": BLOCK_PRIOR for name in encoding.blocks}
-            priors |= {"forest on columns": 2 * BLOCK_PRIOR} if "columns" in encoding.blocks else {}
+            priors |= {f"forest on {PLAIN}": 2 * BLOCK_PRIOR} if PLAIN in encoding.blocks else {}
         return priors
 
     @cached_property

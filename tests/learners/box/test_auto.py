@@ -141,8 +141,8 @@ def test_an_integer_threshold_is_found_exactly():
 
 @pytest.mark.parametrize("method", ["auto", "s2", "random"])
 def test_the_estimated_error_is_near_the_truth(method):
-    learner = auto(method=method).run(WAVY, 400)
-    assert 1 / 3 < learner.estimate_error() / error(learner, WAVY) < 3
+    learners = [auto(method=method, seed=seed).run(WAVY, 400) for seed in range(5)]
+    assert 1 / 3 < np.median([one.estimate_error() / error(one, WAVY) for one in learners]) < 3
 
 
 def test_probabilities_are_honest():

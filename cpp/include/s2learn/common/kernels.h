@@ -63,8 +63,6 @@ struct Kernels {
   // The rows and columns are multiples of eight.
   void (*shear)(double* a, const double* shears, const double* shares, double* gain, Size rows,
                 Size columns);
-  // y = x, rounded
-  void (*to_single)(const double* x, float* y, Size size);
   // C = A B, all row-major, where rows of B and C are a multiple of 64 bytes
   template <class T>
   using Product = void (*)(Strided<const T> a, Strided<const T> b, Strided<T> c, Size rows,

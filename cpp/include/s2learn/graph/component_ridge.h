@@ -12,11 +12,11 @@ namespace s2learn {
 
 // Some nodes' features, and the number of each one's component.
 struct NodeRows {
-  Features features;
+  Embedding features;
   std::span<const Node> components;
 
   [[nodiscard]] Index size() const { return features.rows(); }
-  [[nodiscard]] const double* operator[](Index row) const { return features.row(row).data(); }
+  [[nodiscard]] Vector operator[](Index row) const { return features.row(row).cast<double>(); }
 };
 
 // Ridge regression from features to classes, apart in each component of a graph.
@@ -40,12 +40,13 @@ class ComponentRidge {
   // Takes back rows that were learned.
   void unlearn(const NodeRows& rows, std::span<const Label> labels);
 
-  [[nodiscard]] Scores scores(const NodeRows& rows) const;
+  // It writes over `result`, if that has the right shape.
+  [[nodiscard]] Scores scores(const NodeRows& rows, Scores result = {}) const;
   [[nodiscard]] std::vector<double> variances(const NodeRows& rows) const;
 
   // These take a row that has been checked. `score` writes one number for each class.
-  void score(Node component, const double* x, double* scores) const;
-  [[nodiscard]] double variance(Node component, const double* x) const;
+  void score(Node component, const Vector& x, double* scores) const;
+  [[nodiscard]] double variance(Node component, const Vector& x) const;
   [[nodiscard]] const Ridge& model_of(Node touched) const { return models_.at(touched); }
   [[nodiscard]] Ridge copy_of(Node component) const;
 

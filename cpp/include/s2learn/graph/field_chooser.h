@@ -22,13 +22,13 @@ class FieldChooser {
   FieldChooser(std::span<const double> degrees, std::span<const Node> components,
                std::span<const double> masses, std::uint64_t seed);
 
-  // The field's own scores for the pool, smoothed round the nodes that have been told.
-  [[nodiscard]] Scores smoothed(const Field& field, const Features& pool,
-                                const Diffusion& diffusion) const;
-
   // Up to `count` nodes, each chosen as if the rows of `pending` and the earlier choices had been
   // answered. They are not offered again until released. `scores` say which are in doubt.
-  std::vector<Node> ask(const Field& field, const Features& pool, const ScoresView& scores,
+  std::vector<Node> ask(const Field& field, const Embedding& pool, const ScoresView& scores,
+                        const NodeRows& pending, std::size_t count, Goal goal = Goal::kAccuracy);
+
+  // Likewise, by the field's own scores, smoothed round the nodes that have been told.
+  std::vector<Node> ask(const Field& field, const Embedding& pool, const Diffusion& diffusion,
                         const NodeRows& pending, std::size_t count, Goal goal = Goal::kAccuracy);
 
   void tell(std::span<const Node> places, std::span<const Label> labels);
@@ -51,9 +51,9 @@ class FieldChooser {
 
   std::vector<Node> draw(std::span<const Node> nodes, std::span<const double> doubts,
                          bool favour_hubs, Index count);
-  Targets targets(Node component, Index width, const Features& pool,
+  Targets targets(Node component, Index width, const Embedding& pool,
                   std::span<const double> doubts);
-  std::optional<Node> choose(const Features& pool, std::span<const double> doubts,
+  std::optional<Node> choose(const Embedding& pool, std::span<const double> doubts,
                              Outlook& outlook);
   void check(std::span<const Node> places) const;
 
@@ -64,6 +64,7 @@ class FieldChooser {
   std::vector<Label> told_;
   std::vector<State> states_;
   Random random_;
+  Scores scores_;  // kept for their memory alone, since fresh pages are slow
 };
 
 }  // namespace s2learn

@@ -7,8 +7,13 @@
 
 namespace s2learn {
 
-// The nodes in an order of elimination that keeps a Cholesky factor sparse (approximate minimum
-// degree), or nothing if the factor would still have more than `most_entries` off its diagonal.
-std::vector<Node> sparse_elimination_order(const Adjacency& graph, std::int64_t most_entries);
+struct Elimination {
+  std::vector<Node> order;
+  std::int64_t entries;  // of the factor, off its diagonal
+};
+
+// An order of elimination that keeps a Cholesky factor sparse (approximate minimum degree). The
+// count of entries stops once it is over `most_entries`.
+Elimination sparse_elimination(const Adjacency& graph, std::int64_t most_entries);
 
 }  // namespace s2learn

@@ -26,12 +26,12 @@ class SelectiveSampler {
   SelectiveSampler(std::span<const Node> widths, std::span<const Node> components,
                    std::span<const Node> regions, std::int64_t allowance, std::uint64_t seed);
 
-  Decision observe(const Features& features, Node node);
-  void tell(const Features& features, Node node, Label label);
-  [[nodiscard]] Label predict(const Features& features, Node node) const;
+  Decision observe(const Embedding& features, Node node);
+  void tell(const Embedding& features, Node node, Label label);
+  [[nodiscard]] Label predict(const Embedding& features, Node node) const;
 
   // Fits the labels so far afresh, to features that have changed.
-  void relearn(const Features& features);
+  void relearn(const Embedding& features);
 
   // Takes back an ask whose label never came.
   void release(Node node);
@@ -55,7 +55,7 @@ class SelectiveSampler {
     double run;  // the score of the run's class
   };
 
-  [[nodiscard]] NodeRows checked_row(const Features& features, Node node) const;
+  [[nodiscard]] NodeRows checked_row(const Embedding& features, Node node) const;
   [[nodiscard]] Ranking rank(const NodeRows& row) const;
   [[nodiscard]] double confidence(const NodeRows& row, double gap) const;
 

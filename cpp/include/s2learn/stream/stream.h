@@ -13,14 +13,15 @@ struct Decision {
   bool ask;
 };
 
-inline const double* row_of(const Features& features, Node node) {
+template <class T>
+const T* row_of(const Rows<T>& features, Node node) {
   require(node >= 0 && node < features.rows(), "unknown node");
   return features.row(node).data();
 }
 
 // Observes each node in turn, and tells the sampler labels[node] whenever it asks.
-template <class Sampler>
-void run_stream(Sampler& sampler, const Features& features, std::span<const Node> nodes,
+template <class Sampler, class T>
+void run_stream(Sampler& sampler, const Rows<T>& features, std::span<const Node> nodes,
                 std::span<const Label> labels, std::span<Label> predictions,
                 std::span<bool> asked) {
   require(std::ssize(labels) == features.rows(), "every node needs a label");
@@ -29,8 +30,8 @@ void run_stream(Sampler& sampler, const Features& features, std::span<const Node
       "unknown node");
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     // A shuffled stream jumps about a table that is larger than the cache.
-    const double* upcoming = features.row(nodes[std::min(i + 4, nodes.size() - 1)]).data();
-    for (Eigen::Index j = 0; j < features.cols(); j += 8) prefetch(upcoming + j);
+    const T* upcoming = features.row(nodes[std::min(i + 4, nodes.size() - 1)]).data();
+    for (Eigen::Index j = 0; j < features.cols(); j += 64 / sizeof(T)) prefetch(upcoming + j);
     const Decision decision = sampler.observe(features, nodes[i]);
     predictions[i] = decision.prediction;
     asked[i] = decision.ask;
