@@ -143,8 +143,10 @@ def papers(scale, journal):
     yield "run, lattice", lattice.run, lambda x: x[0] ** 2 > x[1], 2000 * scale
     yield "predict, lattice", lattice.predict, points(scale, 2)
     yield "spectral_basis", s2learn.spectral_basis, network, 30
-    yield "AGS", lambda: s2learn.AGS(network).run(network.nodes, labels)
-    yield "SelectiveSampler", lambda: s2learn.SelectiveSampler(network).run(network.nodes, labels)
+    yield "AGS", lambda: s2learn.AGS(network, classes=range(12)).run(network.nodes, labels)
+    sampler = s2learn.SelectiveSampler(network)
+    yield "SelectiveSampler, one by one", sampler.run, network.nodes[::2], labels.take
+    yield "SelectiveSampler", sampler.run, network.nodes[1::2], labels
 
 
 def table(scale, journal):

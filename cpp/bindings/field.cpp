@@ -28,6 +28,10 @@ void bind_field(py::module_& module) {
            [](const Diffusion& self, const Scores& field, const Array<Label>& told, int steps) {
              return interruptibly([&] { return self.smooth(field, view(told), steps); });
            })
+      .def("enclosures",
+           [](const Diffusion& self, const Array<Label>& walls) {
+             return to_array(without_gil([&] { return self.enclosures(view(walls)); }));
+           })
       .def(pickling<Diffusion>());
 
   py::class_<ComponentRidge>(module, "ComponentRidge")

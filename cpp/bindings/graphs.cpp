@@ -1,5 +1,8 @@
+#include <pybind11/eigen.h>
+
 #include "bindings.h"
 #include "s2learn/common/adjacency.h"
+#include "s2learn/graph/nearest.h"
 #include "s2learn/graph/ordering.h"
 #include "s2learn/graph/products.h"
 #include "s2learn/graph/symmetric.h"
@@ -62,6 +65,11 @@ void bind_graphs(py::module_& module) {
     const Elimination found = without_gil([&] { return sparse_elimination(graph, most_entries); });
     return py::make_tuple(to_array(found.order), found.entries);
   });
+
+  module.def(
+      "nearest_points", [](const Array<float>& points, const Array<float>& probes, Index count) {
+        return interruptibly([&] { return nearest_points(rows(points), rows(probes), count); });
+      });
 
   module.def("clusteredness", [](const Adjacency& uncut, const Array<Node>& xs,
                                  const Array<Node>& ys, const Array<Node>& components) {

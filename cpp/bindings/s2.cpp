@@ -23,11 +23,11 @@ void bind(py::module_& module, const char* name) {
            py::arg("in_flight"), py::arg("bisect"), py::arg("seed"))
       .def("ask",
            [](Self& self, std::size_t limit, bool one_node) {
-             return to_array(without_gil([&] { return self.ask(limit, one_node); }));
+             return to_array(interruptibly([&] { return self.ask(limit, one_node); }));
            })
       .def("tell",
            [](Self& self, const Array<Node>& nodes, const Array<Label>& labels) {
-             without_gil([&] { self.tell(view(nodes), view(labels)); });
+             interruptibly([&] { self.tell(view(nodes), view(labels)); });
            })
       .def("hold", [](Self& self, const Array<Node>& nodes) { self.hold(view(nodes)); })
       .def("release", [](Self& self, const Array<Node>& nodes) { self.release(view(nodes)); })

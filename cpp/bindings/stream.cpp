@@ -31,16 +31,17 @@ py::class_<Sampler> bind_sampler(py::module_& module, const char* name) {
              Array<bool> asked(nodes.size());
              const std::span predicted(predictions.mutable_data(), nodes.size());
              const std::span queried(asked.mutable_data(), nodes.size());
-             without_gil([&] {
+             interruptibly([&] {
                run_stream(self, rows(features), view(nodes), view(labels), predicted, queried);
              });
              return py::make_tuple(predictions, asked);
            })
       .def("predict",
            [](const Sampler& self, const Array<Number>& features, const Array<Node>& nodes) {
-             return to_array(without_gil([&] {
+             return to_array(interruptibly([&] {
                std::vector<Label> labels;
                for (const Node node : view(nodes)) {
+                 if (labels.size() % kNodesBetweenChecks == 0) check_for_interrupt();
                  labels.push_back(self.predict(rows(features), node));
                }
                return labels;

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from s2learn import _core
-from s2learn._types import Floats
-from s2learn.graphs.linear import Solver
+from s2learn._types import Floats, Solver
 
 
 @dataclass(frozen=True)

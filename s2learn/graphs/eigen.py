@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from s2learn._types import Floats
+from s2learn._types import Floats, Solver
 from s2learn.graphs.blocks import overlaps, ritz_pairs, rotate, subtract
 from s2learn.graphs.chebyshev import ChebyshevFilter, Operator
 from s2learn.graphs.lanczos import dominant
-from s2learn.graphs.linear import CHEAP_FACTOR, Elimination, Solver
+from s2learn.graphs.linear import Elimination
 
 DENSE_SIZE = 600
 CHUNK = 2**15  # numbers that stay in the cache
@@ -105,8 +105,7 @@ class Laplacian:
         """
         random, bound = np.random.default_rng(0), self._cutoff(count)
         shift = sparse.diags_array(1e-9 * bound + 1e-15 * self._matrix.diagonal())
-        most = max(self._size * count, CHEAP_FACTOR)
-        plan = cache(lambda: Elimination((self._matrix + shift).tocsr(), most))
+        plan = cache(lambda: Elimination((self._matrix + shift).tocsr()))
         vectors = random.random((self._size, count + WIDTH), dtype=np.float32) - 0.5
         settled = False
         while True:

@@ -6,9 +6,8 @@ also finds as many copies of a repeated eigenvalue as it has vectors.
 
 import numpy as np
 
-from s2learn._types import Floats
+from s2learn._types import Floats, Solver
 from s2learn.graphs.blocks import overlaps, rotate, subtract, whitening
-from s2learn.graphs.linear import Solver
 
 TIGHT, LOOSE = 1e-9, 1e-5  # of a residual, over its eigenvalue
 MOST_RESTARTS = 60

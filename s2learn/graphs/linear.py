@@ -1,25 +1,28 @@
 """Sparse linear algebra on Laplacians: direct where factors stay sparse, iterative elsewhere."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import splu
 
 from s2learn import _core
-from s2learn._types import Floats
+from s2learn._types import Floats, Solver
 from s2learn._waiting import interruptibly
-
-Solver: TypeAlias = Callable[[Floats], Floats]
+from s2learn.graphs.chebyshev import Operator
 
 CHEAP_FACTOR = 10_000_000  # entries: a few seconds, and about 250 MB
+ENTRIES_A_ROW = 100  # that a larger factor may have, which is enough for any flat mesh
 QUICK_ITERATIONS = 150
 
 
 class Elimination:
-    """A plan for factorising a symmetric positive definite CSR matrix."""
+    """A plan for factorising a symmetric positive definite CSR matrix.
 
-    def __init__(self, matrix: Any, most_entries: int) -> None:
+    `entries` is the size of the factor, or infinite if that is too large.
+    """
+
+    def __init__(self, matrix: Any) -> None:
+        most_entries = max(ENTRIES_A_ROW * matrix.shape[0], CHEAP_FACTOR)
         pattern = _core.Adjacency(matrix.indptr, matrix.indices)
         self._matrix = matrix
         self._order, entries = interruptibly(
@@ -46,7 +49,7 @@ def solve(matrix: Any, right: Floats) -> Floats:
         solution, converged = _conjugate_gradients(matrix, right, QUICK_ITERATIONS)
         if converged:
             return solution
-    plan = Elimination(matrix, max(100 * size, CHEAP_FACTOR))
+    plan = Elimination(matrix)
     if plan.entries < np.inf:
         return plan.solver()(right)
     return _conjugate_gradients(matrix, right, 10 * size)[0]
@@ -57,14 +60,14 @@ def _conjugate_gradients(matrix: Any, right: Floats, iterations: int) -> tuple[F
     def dots(a: Floats, b: Floats) -> Floats:
         return np.asarray(np.einsum("ij,ij->j", a, b) + np.finfo(float).tiny)
 
-    solution = np.zeros_like(right)
+    operator, solution = Operator(matrix), np.zeros_like(right)
     residual, direction = right.copy(), right.copy()
     error = dots(residual, residual)
     goal = 1e-18 * error.max()
     for _ in range(iterations):
         if error.max() <= goal + 2 * np.finfo(float).tiny:
             return solution, True
-        image = matrix @ direction
+        image = operator @ direction
         step = error / dots(direction, image)
         solution += step * direction
         residual -= step * image

@@ -23,9 +23,10 @@ def everywhere(learner: Learner, count: int) -> pd.DataFrame:
 
 def predictions(learner: Learner, X: Any, names: pd.DataFrame | None = None) -> pd.DataFrame:
     """`X`, or the `names` of its rows, with what is predicted of each."""
-    chances = learner.predict_proba(X).max(axis=1).round(4)
+    chances = learner.predict_proba(X)
+    likeliest, chance = learner.classes_[chances.argmax(axis=1)], chances.max(axis=1).round(4)
     # Not "label", so that predictions cannot be told as answers by mistake.
-    results = pd.DataFrame({"prediction": learner.predict(X), "probability": chances})
+    results = pd.DataFrame({"prediction": likeliest, "probability": chance})
     named = X if names is None else names
     return pd.concat([named, results, _modelled_values(learner, X)], axis=1)
 

@@ -129,3 +129,14 @@ def test_a_far_group_is_not_taken_for_copies(offset):
     halves = [knn_graph(half).adjacency for half in (POINTS[:150, :3], POINTS[150:, :3])]
     graph = knn_graph(POINTS[:, :3] + np.repeat([[0], [offset]], 150, axis=0)).adjacency
     np.testing.assert_allclose(graph.toarray(), sparse.block_diag(halves).toarray(), atol=1e-5)
+
+
+@pytest.mark.parametrize("width", [2, 7, 40])
+def test_the_nearest_of_other_points_match_the_definition(width):
+    random = np.random.default_rng(width)
+    points, probes = 1e6 + random.random((301, width)), 1e6 + random.random((130, width))
+    probes[0] = points[-1]
+    exact = np.linalg.norm(probes[:, None] - points, axis=2)
+    distances, found = search.Nearest(points)(probes, 5)
+    np.testing.assert_array_equal(found, exact.argsort(axis=1)[:, :5])
+    np.testing.assert_allclose(distances, np.sort(exact, axis=1)[:, :5])

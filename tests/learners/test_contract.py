@@ -54,7 +54,8 @@ def test_run_learns_and_carries_on(case):
     assert learner.classes_.tolist() == ["in", "out"]
     assert learner.predict(case.probes).tolist() == ["in", "out", "out"]
     assert learner.score(case.probes, ["in", "in", None]) == 0.5
-    np.testing.assert_allclose(learner.predict_proba(case.probes).sum(axis=1), 1)
+    np.testing.assert_allclose((chances := learner.predict_proba(case.probes)).sum(axis=1), 1)
+    assert (learner.predict(case.probes) == learner.classes_[chances.argmax(axis=1)]).all()
     assert len(learner.pending_) == 0
 
 

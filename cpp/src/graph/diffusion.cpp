@@ -102,4 +102,35 @@ Scores Diffusion::smooth(Scores field, std::span<const Label> told, int steps) c
   return field;
 }
 
+std::vector<Label> Diffusion::enclosures(std::span<const Label> walls) const {
+  require(std::ssize(walls) == size(), "every node needs a row");
+  std::vector<Label> enclosing(size(), kNoAnswer);
+  std::vector<bool> closed(size());  // a wall, or a node that has been reached
+  for (Node node = 0; node < size(); ++node) closed[node] = walls[node] != kNoAnswer;
+  std::vector<Node> stretch;
+  for (Node start = 0; start < size(); ++start) {
+    if (closed[start]) continue;
+    closed[start] = true;
+    stretch = {start};
+    for (std::size_t next = 0; next < stretch.size(); ++next) {
+      graph_.for_each_neighbour(stretch[next], [&](Node other) {
+        if (!closed[other]) stretch.push_back(other);
+        closed[other] = true;
+      });
+    }
+    Label label = kNoAnswer;
+    const auto meets_another = [&](Node node) {
+      bool met = false;
+      graph_.for_each_neighbour(node, [&](Node other) {
+        if (label == kNoAnswer) label = walls[other];
+        met = met || (walls[other] != kNoAnswer && walls[other] != label);
+      });
+      return met;
+    };
+    if (std::ranges::any_of(stretch, meets_another)) continue;
+    for (const Node node : stretch) enclosing[node] = label;
+  }
+  return enclosing;
+}
+
 }  // namespace s2learn

@@ -4,7 +4,6 @@
 #include <limits>
 #include <numeric>
 #include <set>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -59,8 +58,14 @@ class Ball {
 // it without all the pairs: join the smallest cluster to the nearest edge outside it.
 class CutComponent {
  public:
-  CutComponent(std::span<const Node> xs, std::span<const Node> ys, Ball& x_ball, Ball& y_ball)
-      : xs_(xs), ys_(ys), x_ball_(x_ball), y_ball_(y_ball), cluster_(xs.size()) {
+  CutComponent(std::span<const Node> xs, std::span<const Node> ys, Ball& x_ball, Ball& y_ball,
+               std::vector<std::vector<int>>& edges_at)
+      : xs_(xs),
+        ys_(ys),
+        x_ball_(x_ball),
+        y_ball_(y_ball),
+        cluster_(xs.size()),
+        edges_at_(edges_at) {
     std::iota(cluster_.begin(), cluster_.end(), 0);
     for (const int edge : cluster_) {
       edges_at_[xs[edge]].push_back(edge);
@@ -90,6 +95,9 @@ class CutComponent {
       }
       by_size.emplace(members[large].size(), large);
     }
+    for (const auto ends : {xs_, ys_}) {
+      for (const Node end : ends) edges_at_[end].clear();
+    }
     return kappa;
   }
 
@@ -118,9 +126,7 @@ class CutComponent {
   }
 
   void try_edges_at(Node node, Link& link, int from) const {
-    const auto found = edges_at_.find(node);
-    if (found == edges_at_.end()) return;
-    for (const int edge : found->second) {
+    for (const int edge : edges_at_[node]) {
       const int along_x = x_ball_.distance(xs_[edge]);
       const int along_y = y_ball_.distance(ys_[edge]);
       if (cluster_[edge] == cluster_[from] || along_x == kFar || along_y == kFar) continue;
@@ -133,7 +139,7 @@ class CutComponent {
   Ball& x_ball_;
   Ball& y_ball_;
   std::vector<int> cluster_;
-  std::unordered_map<Node, std::vector<int>> edges_at_;
+  std::vector<std::vector<int>>& edges_at_;
 };
 
 }  // namespace
@@ -147,12 +153,14 @@ int clusteredness(const Adjacency& uncut, std::span<const Node> xs, std::span<co
 
   Ball x_ball(uncut);
   Ball y_ball(uncut);
+  std::vector<std::vector<int>> edges_at(uncut.size());  // each component leaves it empty
   int kappa = 1;
   for (std::size_t start = 0; start < xs.size();) {
     const std::size_t count =
         std::ranges::upper_bound(components, components[start]) - components.begin() - start;
-    kappa = CutComponent(xs.subspan(start, count), ys.subspan(start, count), x_ball, y_ball)
-                .raise(kappa);
+    kappa =
+        CutComponent(xs.subspan(start, count), ys.subspan(start, count), x_ball, y_ball, edges_at)
+            .raise(kappa);
     start += count;
   }
   return kappa;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "s2learn/common/interrupt.h"
+
 namespace s2learn {
 
 template <class Topology>
@@ -49,6 +51,7 @@ std::optional<Node> S2<Topology>::target(const typename PathSearch<Topology>::Pa
 
 template <class Topology>
 std::optional<Node> S2<Topology>::choose() {
+  check_for_interrupt();
   while (const auto path = bisect_ ? search_.next() : std::nullopt) {
     const std::uint64_t ends = search_.ends(*path);
     if (bisecting_.contains(ends)) continue;
@@ -117,6 +120,7 @@ void S2<Topology>::tell(std::span<const Node> nodes, std::span<const Label> labe
       if (record.open) recounts_.push_back(node);
       continue;
     }
+    check_for_interrupt();
     close(record);
     urn_.take(node);
     const Label before = std::exchange(record.label, record.ballot.leader());

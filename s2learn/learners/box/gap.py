@@ -1,17 +1,14 @@
 """The largest ball that no point has been asked in."""
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.spatial import KDTree
 
 from s2learn._types import Floats
+from s2learn.graphs.search import QUICK_TREE_DIMENSION, Nearest
 from s2learn.learners.box.region import Region
 
 PROBES = 20_000
 CLIMBERS = 256
-TREE_DIMENSION = 7  # beyond which a tree has to look at most points
-CHUNK = 2**18  # distances that stay in the cache
+MOST_PROBES = 40_000  # in many dimensions, where each is measured against every point
 
 
 def largest_gap(points: Floats, region: Region) -> float:
@@ -19,14 +16,14 @@ def largest_gap(points: Floats, region: Region) -> float:
     cube = region.cube
     if not len(points):
         return float(np.sqrt(cube.dimension))
-    distances, random = _distances_to(cube.euclidean(points)), np.random.default_rng(0)
+    nearest, random = Nearest(cube.euclidean(points)), np.random.default_rng(0)
 
     def measured(probes: Floats) -> tuple[Floats, Floats]:
         probes, density, _ = region.settle(probes.clip(0, 1))
-        return probes, distances(cube.euclidean(probes)) * (density > 0)
+        return probes, nearest(cube.euclidean(probes), 1)[0][:, 0] * (density > 0)
 
     # Clipping puts many probes on the faces and corners, where gaps tend to be widest.
-    most = np.inf if cube.dimension <= TREE_DIMENSION else 2 * PROBES
+    most = np.inf if cube.dimension <= QUICK_TREE_DIMENSION else MOST_PROBES
     spread = random.uniform(-0.1, 1.1, (int(min(PROBES + 4 * len(points), most)), cube.dimension))
     probes, gaps = measured(np.concatenate([spread, region.draw(PROBES // 10, 0)[0]]))
     best = np.argsort(gaps)[-CLIMBERS:]
@@ -38,20 +35,3 @@ def largest_gap(points: Floats, region: Region) -> float:
         wider = moved_gaps > gaps
         probes[wider], gaps[wider] = moved[wider], moved_gaps[wider]
     return float(gaps.max())
-
-
-def _distances_to(points: Floats) -> Callable[[Floats], Floats]:
-    """A function that gives each probe's distance to the nearest of the points."""
-    if points.shape[1] <= TREE_DIMENSION:
-        tree = KDTree(points)
-        return lambda probes: np.asarray(tree.query(probes)[0])
-    # |p − x|² − |p|² is the product of (p, 1) and this.
-    terms = np.vstack([-2 * points.T, np.sum(points**2, axis=1)]).astype(np.float32)
-
-    def distances(probes: Floats) -> Floats:
-        extended = np.column_stack([probes, np.ones(len(probes))]).astype(np.float32)
-        chunks = np.array_split(extended, len(probes) // max(CHUNK // len(points), 64) + 1)
-        nearest = np.concatenate([(chunk @ terms).argmin(axis=1) for chunk in chunks])
-        return np.asarray(np.linalg.norm(probes - points[nearest], axis=1))
-
-    return distances

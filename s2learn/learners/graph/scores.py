@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from s2learn import _core
 from s2learn._labels import NO_ANSWER
@@ -54,17 +53,9 @@ class LocalScores:
 
         A wall has the class that the diffusion holds it at, which its leaves may have outvoted.
         """
-        free, codes = np.flatnonzero(self._told == NO_ANSWER), self.scores.argmax(axis=1)
-        edges = self._part.shares[free]
-        count, pieces = connected_components(edges[:, free], directed=False)
-        rows, columns = edges.tocoo().coords
-        walls = self._told[columns] != NO_ANSWER
-        pairs = np.unique(np.column_stack([pieces[rows[walls]], codes[columns[walls]]]), axis=0)
-        lone = pairs[np.bincount(pairs[:, 0], minlength=count)[pairs[:, 0]] == 1]
-        classes = np.full(count, NO_ANSWER)
-        classes[lone[:, 0]] = lone[:, 1]
-        enclosing = classes[pieces]
-        self.enclosed[free] = enclosing != NO_ANSWER
-        overruled = self.enclosed[free] & (enclosing != codes[free])
-        nodes = free[overruled]
-        self.scores[nodes, enclosing[overruled]] = self.scores[nodes].max(axis=1) + ENCLOSED_LEAD
+        codes = self.scores.argmax(axis=1)
+        walls = np.where(self._told == NO_ANSWER, NO_ANSWER, codes)
+        enclosing = self._part.diffusion.enclosures(walls)
+        self.enclosed = enclosing != NO_ANSWER
+        nodes = np.flatnonzero(self.enclosed & (enclosing != codes))
+        self.scores[nodes, enclosing[nodes]] = self.scores[nodes].max(axis=1) + ENCLOSED_LEAD

@@ -22,7 +22,7 @@ class StreamSampler(Locked):
     ) -> None:
         super().__init__()
         self._index = NodeIndex(nodes)
-        self._features = np.ascontiguousarray(features, dtype=float)
+        self._features = np.ascontiguousarray(features)  # in the precision that the core takes
         self._core = core
         self._classes = classes
 

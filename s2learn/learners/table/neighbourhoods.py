@@ -11,6 +11,7 @@ from s2learn.features.described import Described
 from s2learn.features.rows import Rows, take
 from s2learn.features.settings import Settings
 from s2learn.graphs.neighbours import knn_graph
+from s2learn.graphs.search import Nearest
 from s2learn.learners.graph.attributed import Attributed, Sample, between, links_to
 from s2learn.learners.graph.features import GraphFeatures, places_in
 
@@ -119,7 +120,9 @@ class Neighbourhoods(Attributed):
         links = links_to(nodes[inside], len(self.members))
         if not len(outside):
             return links
-        distances, nearest = self._search.kneighbors(self._compared(columns[outside]))
+        distances, nearest = self._search(
+            self._compared(columns[outside]), min(self._k, len(self.members))
+        )
         # The nearest count most, and a copy of a row counts alone.
         weights = (distances + 1e-9 * (1 + distances[:, -1:])).astype(float) ** -NEARNESS
         weights /= weights.sum(axis=1, keepdims=True)
@@ -130,9 +133,5 @@ class Neighbourhoods(Attributed):
         return sparse.vstack([links, others], format="csr")[np.argsort([*inside, *outside])]
 
     @cached_property
-    def _search(self) -> Any:
-        from sklearn.neighbors import NearestNeighbors
-
-        return NearestNeighbors(n_neighbors=min(self._k, len(self.members))).fit(
-            self._compared(self._columns)
-        )
+    def _search(self) -> Nearest:
+        return Nearest(self._compared(self._columns))

@@ -34,6 +34,10 @@ class Diffusion {
   // `told` has a label or kNoAnswer for each node.
   [[nodiscard]] Scores smooth(Scores field, std::span<const Label> told, int steps) const;
 
+  // `walls` has a label for some nodes, and kNoAnswer for the rest. Each of those gets the label of
+  // the walls that it can reach, if they all have the same.
+  [[nodiscard]] std::vector<Label> enclosures(std::span<const Label> walls) const;
+
   void serialize(Archive& archive) { archive(graph_, shares_, pulls_, stays_); }
 
  private:
