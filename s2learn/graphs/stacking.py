@@ -31,7 +31,8 @@ def stack(held_out: Floats, codes: Ints, priors: Floats) -> tuple[Floats, float]
     return np.exp(best.x), float(best.fun)
 
 
-def leave_one_out(gram: Floats, targets: Floats, noise: float) -> Floats:
-    """What ridge regression makes of each row without it (Rasmussen and Williams, 2006, 5.12)."""
+def kernel_ridge(gram: Floats, targets: Floats, noise: float) -> tuple[Floats, Floats]:
+    """Its weights, and what it makes of each row without it (Rasmussen and Williams, 5.12)."""
     inverse = np.linalg.inv(gram + noise * np.eye(len(gram)))
-    return np.asarray(targets - inverse @ targets / inverse.diagonal()[:, None])
+    weights = inverse @ targets
+    return weights, targets - weights / inverse.diagonal()[:, None]

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "s2learn/common/kernels.h"
+#include "s2learn/common/threads.h"
 
 namespace s2learn {
 
@@ -141,7 +142,7 @@ class Search {
   // Leave-one-out has a closed form (Rasmussen and Williams, 2006, equation 5.12).
   [[nodiscard]] double sign_score(const Warp& warp) const {
     const auto [weights, amplitude] = solve(warp);
-    const Vector precisions = factor_.solve(Matrix::Identity(size_, size_)).diagonal().cwiseAbs();
+    const Vector precisions = inverse().diagonal().cwiseAbs();
     double sum = 0;
     for (Index i = 0; i < size_; ++i) {
       const Belief others{(warp(margins_[i]) / amplitude) - (weights[i] / precisions[i]),
@@ -153,6 +154,21 @@ class Search {
   }
 
  private:
+  // K⁻¹. From the diagonal down, a band of its columns depends only on the rest of the factor.
+  [[nodiscard]] Matrix inverse() const {
+    constexpr Index kBand = 32;
+    Matrix lower(size_, size_);
+    for_each_span(size_, kBand, [&](Index first, Index end) {
+      const Index rest = size_ - first;
+      const auto corner = factor_.matrixLLT().bottomRightCorner(rest, rest);
+      Matrix band = Matrix::Identity(rest, end - first);
+      corner.triangularView<Eigen::Lower>().solveInPlace(band);
+      corner.transpose().triangularView<Eigen::Upper>().solveInPlace(band);
+      lower.block(first, first, rest, band.cols()) = band;
+    });
+    return lower.selfadjointView<Eigen::Lower>();
+  }
+
   [[nodiscard]] double score(const Warp& warp) const {
     if (!warp.covers(range_.low) || !warp.covers(range_.high)) return kImpossible;
     const Vector warped = margins_.unaryExpr(warp);
@@ -196,7 +212,7 @@ class Search {
   [[nodiscard]] Vector gradient(const Settings& settings) const {
     constexpr double kStep = 1e-4;
     const Vector weights = solve(settings.warp).first;
-    Matrix pull = factor_.solve(-Matrix::Identity(size_, size_));
+    Matrix pull = -inverse();
     pull.noalias() += weights * weights.transpose();
     Vector result(dimension_ + 1);
     result[dimension_] = pull.trace();

@@ -32,10 +32,9 @@ Eigen::RowVectorXf balancing_factors(const Scores& field) {
 
 }  // namespace
 
-Diffusion::Diffusion(Adjacency graph, std::span<const float> shares)
-    : graph_(std::move(graph)), shares_(shares.begin(), shares.end()) {
-  require(shares_.size() == graph_.entries(), "every edge needs a share");
-  for (const float share : shares_) pulls_.push_back(kPull * share);
+Diffusion::Diffusion(Adjacency graph, std::span<const float> shares) : graph_(std::move(graph)) {
+  require(shares.size() == graph_.entries(), "every edge needs a share");
+  for (const float share : shares) pulls_.push_back(kPull * share);
   for (Node node = 0; node < size(); ++node) {
     stays_.push_back(1 - std::accumulate(pulls_.begin() + graph_.first_entry(node),
                                          pulls_.begin() + graph_.first_entry(node + 1), 0.0F));
@@ -48,10 +47,10 @@ void Diffusion::hold_told(Scores& field, std::span<const Label> told) const {
   }
   for (Node node = 0; node < size(); ++node) {
     if (told[node] < 0) continue;
-    const float* share = shares_.data() + graph_.first_entry(node);
+    const float* pull = pulls_.data() + graph_.first_entry(node);
     graph_.for_each_neighbour(node, [&](Node other) {
-      if (told[other] >= 0) field(other, told[node]) += *share;
-      ++share;
+      if (told[other] >= 0) field(other, told[node]) += *pull / kPull;
+      ++pull;
     });
   }
   for (Node node = 0; node < size(); ++node) {

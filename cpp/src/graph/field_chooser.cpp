@@ -44,8 +44,12 @@ class FieldChooser::Outlook {
       : coverage_(&field.coverage()),
         answers_(static_cast<double>(field.answers())),
         tried_(static_cast<double>(coverage_->touched())) {
+    bool touched = false;
     for (std::size_t node = 0; node < components.size(); ++node) {
-      if (!coverage_->touches(components[node])) untried_mass_ += masses[node];
+      if (node == 0 || components[node] != components[node - 1]) {
+        touched = coverage_->touches(components[node]);
+      }
+      if (!touched) untried_mass_ += masses[node];
     }
   }
 

@@ -9,14 +9,13 @@ from warnings import catch_warnings
 import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
 from s2learn import _core
 from s2learn._labels import NO_ANSWER
 from s2learn._types import Floats, Ints
 from s2learn.graphs.calibration import folds, thinned
-from s2learn.graphs.stacking import leave_one_out
+from s2learn.graphs.stacking import kernel_ridge
 from s2learn.learners.graph.attributed import Attributed, Sample
 from s2learn.learners.graph.features import GraphFeatures, Subgraph
 from s2learn.learners.graph.scores import LocalScores
@@ -132,15 +131,10 @@ class KernelExpert(Expert):
         # The rows that are left out are held out as they stand.
         kept = thinned(lesson.codes, MOST_IN_KERNEL)
         self._kernel, self._told = kernel, lesson.told[kept]
-        targets, gram = (
-            np.eye(lesson.class_count)[lesson.codes[kept]],
-            kernel(self._told, self._told),
-        )
-        gram = gram.astype(float)
-        model = KernelRidge(noise, kernel="precomputed").fit(gram, targets)
-        self._weights = model.dual_coef_.astype(np.float32)
+        targets = np.eye(lesson.class_count)[lesson.codes[kept]]
         self.held_out = np.empty((len(lesson.codes), lesson.class_count))
-        self.held_out[kept] = leave_one_out(gram, targets, noise)
+        weights, self.held_out[kept] = kernel_ridge(kernel(self._told, self._told), targets, noise)
+        self._weights = weights.astype(np.float32)
         if len(others := np.delete(np.arange(len(lesson.codes)), kept)):
             self.held_out[others] = self.scores(lesson.told[others])
 

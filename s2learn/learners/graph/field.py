@@ -32,7 +32,10 @@ class Field(Model):
 
     def scores(self, nodes: Ints) -> Floats:
         """The field alone, with a column a class."""
-        return self.core.ridge().scores(*self.graph.embedding.rows(nodes))
+        ridge, embedding = self.core.ridge(), self.graph.embedding
+        if len(nodes) > self.graph.size / 8:  # to gather their features would take longer
+            return ridge.scores(*embedding.rows(slice(None)))[nodes]
+        return ridge.scores(*embedding.rows(nodes))
 
     @property
     def beliefs(self) -> FieldBeliefs:

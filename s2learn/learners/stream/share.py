@@ -9,7 +9,7 @@ from s2learn.graphs.calibration import thinned
 from s2learn.graphs.embedding import embed
 from s2learn.graphs.graph import Graph
 from s2learn.graphs.joint import USUAL_SHARE, Joint, spread
-from s2learn.graphs.stacking import leave_one_out, stack
+from s2learn.graphs.stacking import kernel_ridge, stack
 
 SHARES = (0, 0.3, 0.6, 0.85, 0.97)
 RELUCTANCE = 8  # nats, × the square of a share's distance from the one that was expected
@@ -38,7 +38,7 @@ class FeatureShare:
 
         def loss(share: float) -> float:
             rows = self._joint.rows(nodes, share).astype(float)
-            held_out = leave_one_out(rows @ rows.T, targets, NOISE)
+            held_out = kernel_ridge(rows @ rows.T, targets, NOISE)[1]
             misfit = stack(held_out[None], told[nodes], np.ones(1))[1]
             return misfit + RELUCTANCE * (share - self._expected) ** 2
 

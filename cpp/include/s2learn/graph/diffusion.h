@@ -38,13 +38,12 @@ class Diffusion {
   // the walls that it can reach, if they all have the same.
   [[nodiscard]] std::vector<Label> enclosures(std::span<const Label> walls) const;
 
-  void serialize(Archive& archive) { archive(graph_, shares_, pulls_, stays_); }
+  void serialize(Archive& archive) { archive(graph_, pulls_, stays_); }
 
  private:
   void hold_told(Scores& field, std::span<const Label> told) const;
 
   Adjacency graph_;
-  std::vector<float> shares_;
   std::vector<float> pulls_;  // of each neighbour
   std::vector<float> stays_;  // what those leave to each node's own first scores
 };
