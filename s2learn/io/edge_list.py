@@ -71,7 +71,8 @@ def _long_and_plain(content: bytes, is_csv: bool, options: EdgeOptions) -> tuple
         return None
     opening = _edges(body, ends, weight)
     columns = dict(zip(opening, [*ends, weight], strict=False))
-    edges = pd.concat([opening, pd.DataFrame({n: rest[p] for n, p in columns.items()}, copy=False)])
+    named = pd.DataFrame({name: rest[place] for name, place in columns.items()}, copy=False)
+    edges = pd.concat([opening, named], ignore_index=True)
     # A first row may count the others, and a point may mark thousands unless one has shown not to.
     counts = len(edges) - 1 in numbers(body.cells.iloc[0].to_numpy())
     fractions = weight is not None and rest[weight].dtype.kind == "f"
