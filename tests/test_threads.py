@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -12,7 +14,15 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 from threadpoolctl import threadpool_limits
 
-from s2learn import GraphActiveClassifier, LatticeActiveClassifier, TableActiveClassifier, _core
+from s2learn import (
+    GraphActiveClassifier,
+    LatticeActiveClassifier,
+    TableActiveClassifier,
+    _core,
+    knn_graph,
+    spectral_basis,
+)
+from s2learn._waiting import interruptibly
 
 POINTS = np.random.default_rng(0).random((3000, 3))
 
@@ -26,6 +36,7 @@ def results():
     edges = sparse.random_array((4000, 4000), density=0.001, random_state=0)
     graph = GraphActiveClassifier(edges, random_state=0).run(lambda node: node % 40, 60)
     found = box.history_, box.predict_proba(POINTS), graph.history_, graph.predict_proba()
+    found += spectral_basis(edges, 20).vectors, knn_graph(POINTS.reshape(-1, 12)).adjacency.data
     return [np.asarray(each, dtype=float).tobytes() for each in found]
 
 
@@ -67,19 +78,32 @@ def test_threads_obey_the_usual_variable():
     assert subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "5"}).returncode == 5
 
 
-@pytest.mark.parametrize("verb", ["ask", "run"])
-def test_ctrl_c_stops_a_call_that_would_take_many_minutes(verb):
-    def press(*_):
-        signal.raise_signal(signal.SIGINT)
-
-    learner = LatticeActiveClassifier(6, random_state=0).run(inside, 150)
-    options = {"oracle": inside, "budget": 10**6, "batch_size": 10**6}
-    earlier = signal.signal(signal.SIGALRM, press)
+@contextmanager
+def interrupted():
+    earlier = signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.setitimer(signal.ITIMER_REAL, 0.2)
     try:
         with pytest.raises(KeyboardInterrupt):
-            learner.ask(10**6) if verb == "ask" else learner.run(**options)
+            yield
     finally:
         signal.signal(signal.SIGALRM, earlier)
+
+
+@pytest.mark.parametrize("verb", ["ask", "run"])
+def test_ctrl_c_stops_a_call_that_would_take_many_minutes(verb):
+    learner = LatticeActiveClassifier(6, random_state=0).run(inside, 150)
+    options = {"oracle": inside, "budget": 10**6, "batch_size": 10**6}
+    with interrupted():
+        learner.ask(10**6) if verb == "ask" else learner.run(**options)
     assert (len(learner.history_), len(learner.pending_)) == (150, 0)
     assert len(learner.run(inside, 160).history_) == 160
+
+
+def test_ctrl_c_does_not_wait_for_another_library():
+    allowed, finished = threading.Event(), threading.Event()
+    with interrupted():
+        interruptibly(lambda: (allowed.wait(60), finished.set()))
+    assert not finished.is_set()
+    allowed.set()
+    with pytest.raises(ZeroDivisionError):
+        interruptibly(lambda: 1 / 0)

@@ -27,6 +27,7 @@ GRAPHS = {
     "complete": np.ones((650, 650)),
     "star": nx.star_graph(700),
     "spider": spider(),
+    "hypercube": nx.hypercube_graph(10),
     "social": nx.barabasi_albert_graph(800, 3, seed=0),
     "pieces": nx.disjoint_union_all([nx.cycle_graph(650), nx.path_graph(90), nx.empty_graph(3)]),
     "crumbs": nx.disjoint_union_all([nx.path_graph(2 + i % 3) for i in range(60)]),

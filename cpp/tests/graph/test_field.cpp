@@ -107,3 +107,11 @@ TEST_CASE("a balanced goal moves doubt to the nodes that no class claims") {
   CHECK(plain[5] < 2 * plain[0]);
   CHECK(doubts[6] == 4 * plain[6]);
 }
+
+TEST_CASE("a stretch is enclosed only if all the walls that it reaches agree") {
+  const Diffusion path = path_of_three();
+  CHECK(path.enclosures(Nodes{1, kNoAnswer, 1}) == Nodes{kNoAnswer, 1, kNoAnswer});
+  CHECK(path.enclosures(Nodes{kNoAnswer, kNoAnswer, 0}) == Nodes{0, 0, kNoAnswer});
+  CHECK(path.enclosures(Nodes{1, kNoAnswer, 0}) == Nodes(3, kNoAnswer));
+  CHECK_THROWS_AS((void)path.enclosures(Nodes{1}), std::invalid_argument);
+}
