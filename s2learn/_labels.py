@@ -15,6 +15,7 @@ Label: TypeAlias = bool | int | str | float | tuple[float | None, ...]
 Column: TypeAlias = list[Any] | Array  # of labels as the user gave them, not yet checked
 
 NO_ANSWER = -1
+MAX_CLASSES = 2**16
 PLAIN_TYPES = frozenset({bool, int, str, type(None)})
 
 
@@ -142,6 +143,8 @@ class Classes:
             raise self._refusal(next(label for label in labels if label not in self._codes))
         classes = Classes()
         classes.labels = [x for x in dict.fromkeys([*self.labels, *labels]) if x is not None]
+        if len(classes.labels) > MAX_CLASSES:
+            raise ValueError(f"there are over {MAX_CLASSES:,} different labels; are they ids?")
         classes._codes.update({label: code for code, label in enumerate(classes.labels)})
         by_kind = {isinstance(label, str): label for label in classes.labels}
         if len(by_kind) > 1:

@@ -358,7 +358,7 @@ def run(
     "--token",
     envvar="S2LEARN_TOKEN",
     show_envvar=True,
-    help="12 or more letters or digits. [default: a new random one]",
+    help="12 to 200 letters, digits, - or _. [default: a new random one]",
 )
 def serve(journal: Path, port: int, host: str, images: Path | None, token: str | None) -> None:
     """Serve a page for labelling and watching the campaign, and calls to ask and tell."""

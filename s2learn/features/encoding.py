@@ -42,6 +42,7 @@ HEAVY_TAILED = 0.85  # a column is, if it correlates with its ranks less than th
 EXAMPLES = 2000  # rows that show how a column is written
 GRID = 2.0**20
 FARTHEST = 1e6  # in deviations, so that a new row cannot overflow
+WILD, USUAL_ROWS = 30, 0.9  # no value of an embedding is so many times farther out than such rows
 
 
 class Part(ABC):
@@ -137,7 +138,13 @@ class Vectors(Part):
 
     def __init__(self, sample: Rows, names: list[Hashable] | None, cosine: bool) -> None:
         self._names = names
-        values = self._values(sample)
+        given = self._values(sample)
+        self._centre = 0 if sparse.issparse(given) else np.median(given, axis=0)
+        reaches = abs(given if sparse.issparse(given) else given - self._centre).max(axis=1)
+        reaches = reaches.toarray() if sparse.issparse(reaches) else reaches
+        usual = float(np.quantile(reaches, USUAL_ROWS, method="lower"))
+        self._reach = WILD * usual if usual and not cosine else np.inf
+        values = self._tamed(given)
         self._size = float(abs(values).max()) or 1.0
         filled = (values != 0).sum()
         counts = values.min() >= 0 and values.sum() < 3 * filled < 1.5 * np.prod(values.shape)
@@ -151,13 +158,21 @@ class Vectors(Part):
             return rows
         return np.nan_to_num(np.column_stack([as_numbers(rows[name]) for name in self._names]))
 
+    def _tamed(self, values: Any) -> Any:
+        """A fill value such as 10³⁰ would leave the other rows no digits."""
+        if sparse.issparse(values):
+            values = sparse.csr_array(values, dtype=float, copy=True)
+            values.data = values.data.clip(-self._reach, self._reach)
+            return values
+        return values.clip(self._centre - self._reach, self._centre + self._reach)
+
     def _weighed(self, values: Any) -> Any:
         values = values / self._size
         values = self._weigh.transform(values) if self._weigh else values
         return normalize(values) if self._cosine else values
 
     def __call__(self, rows: Rows) -> Any:
-        values = self._weighed(self._values(rows))
+        values = self._weighed(self._tamed(self._values(rows)))
         if self._reduce:
             values = self._reduce(values)
         values = values.toarray() if sparse.issparse(values) else values

@@ -10,6 +10,7 @@ from s2learn._types import Floats, Ints
 
 ROUNDING = 3e-5  # of a column's usual range: values closer than this are the same
 WIDE_GAPS = 4  # that count for little in that range: they may part far groups, or outliers
+USUAL = 0.9  # the quantile of a column's sizes that bounds that range, so that no outlier can
 CHAIN = 10  # a group that spans this many times that is a dense stretch of data, and not copies
 
 
@@ -30,15 +31,27 @@ def first_copies(rows: Any) -> Ints:
 
 def rounding_of(rows: Any) -> Floats:
     """How far the values in each column may differ by rounding alone."""
-    largest = abs(rows).max(axis=0)
     if sparse.issparse(rows):
-        largest = largest.toarray()
-        spans = (rows.max(axis=0) - rows.min(axis=0)).toarray()
+        sizes = _usual_sizes(rows)
+        spans = np.minimum((rows.max(axis=0) - rows.min(axis=0)).toarray(), 2 * sizes)
     else:
-        gaps = np.sort(np.diff(np.sort(rows[:: len(rows) // 10_000 + 1], axis=0), axis=0), axis=0)
-        spans = gaps[:-WIDE_GAPS].sum(axis=0) + ROUNDING * gaps.sum(axis=0)
-    precision = 4 * np.finfo(rows.dtype).eps * largest
-    return np.asarray(np.maximum(np.maximum(ROUNDING * spans, precision), 1e-150), dtype=float)
+        sample = rows[:: len(rows) // 10_000 + 1].astype(float)
+        sizes = np.quantile(abs(sample), USUAL, axis=0, method="lower")
+        gaps = np.sort(np.diff(np.sort(sample, axis=0), axis=0), axis=0)
+        spans = gaps[:-WIDE_GAPS].sum(axis=0) + ROUNDING * np.minimum(gaps.sum(axis=0), 2 * sizes)
+        # Outliers of many sizes leave many wide gaps.
+        spans = np.minimum(spans, 2 * sizes)
+    precision = 4 * float(np.finfo(rows.dtype).eps) * sizes
+    return np.asarray(np.maximum(np.maximum(ROUNDING * spans, precision), 1e-150))
+
+
+def _usual_sizes(rows: Any) -> Floats:
+    """Among the stored values of each column."""
+    entries = rows.tocoo()
+    counts = np.bincount(entries.col, minlength=rows.shape[1])
+    ascending = np.append(abs(entries.data)[np.lexsort([abs(entries.data), entries.col])], 0)
+    places = np.cumsum(counts) - counts + (USUAL * (counts - 1)).astype(int)
+    return np.where(counts > 0, ascending[places], 0)
 
 
 def first_near_copies(rows: Any, rounding: Floats, distances: Floats, neighbours: Ints) -> Ints:

@@ -97,6 +97,8 @@ def _checked_rows(X: Any) -> tuple[Any, Any]:
 
 def _rescaled(rows: Any, by_row: bool) -> Any:
     """Divided by a power of two, which loses nothing, so that no square overflows or vanishes."""
+    if not by_row and rows.dtype == np.float32:  # whose squares are taken in double precision
+        return rows
     if not by_row:
         exponents = np.frexp(abs(rows).max())[1]
     elif sparse.issparse(rows):

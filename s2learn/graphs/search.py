@@ -16,6 +16,7 @@ from s2learn._types import Floats, Ints
 EXACT_WORK = 6e12  # rows² × columns: about a minute of exact search
 TREE_DIMENSION = 10  # up to this many columns, exact search by a tree is quick at any size
 QUICK_TREE_DIMENSION = 6  # and up to this many, quicker than all pairs of some thousands
+FARTHEST = 1e15
 SPARE = 2  # further points that are measured exactly, since rounding may swap two
 # With fewer, scikit-learn shares the work out so that ties depend on the number of threads.
 ROWS_A_THREAD = 1025
@@ -29,8 +30,8 @@ class Nearest:
 
     def __init__(self, points: Floats) -> None:
         self._points, self._centre = points, np.median(points[:: len(points) // 1000 + 1], axis=0)
-        # Single precision then holds the squares of any scale.
-        self._scale = np.abs(points - self._centre).max(initial=0) or 1
+        reaches = np.abs(points - self._centre).max(axis=1, initial=0)
+        self._scale = np.median(reaches[reaches > 0]) if reaches.any() else 1
         self._tree = KDTree(points) if points.shape[1] <= QUICK_TREE_DIMENSION else None
 
     def __call__(self, probes: Floats, count: int) -> tuple[Floats, Ints]:
@@ -38,19 +39,22 @@ class Nearest:
         if self._tree is not None:
             return _queried(self._tree, probes, count)
         points, drawn = self._points, min(count + SPARE, len(self._points))
-        found = _core.nearest_points(
-            (points - self._centre) / self._scale, (probes - self._centre) / self._scale, drawn
-        )
-        distances = np.column_stack([np.linalg.norm(points[i] - probes, axis=1) for i in found.T])
+        found = _core.nearest_points(self._in_range(points), self._in_range(probes), drawn)
+        distances = np.column_stack([_lengths(points[i] - probes) for i in found.T])
         order = np.argsort(distances, axis=1, kind="stable")[:, :count]
         return np.take_along_axis(distances, order, 1), np.take_along_axis(found, order, 1)
+
+    def _in_range(self, rows: Floats) -> Floats:
+        """So that single precision holds the squares of usual rows and of outliers."""
+        with np.errstate(over="ignore"):
+            return np.asarray(((rows - self._centre) / self._scale).clip(-FARTHEST, FARTHEST))
 
 
 def nearest(rows: Any, k: int) -> tuple[Floats, Ints]:
     """The distances to each row's k nearest others, ascending, and their numbers."""
     count, rows = rows.shape[0], _centred(rows)
     distances, neighbours = np.empty((count, k)), np.empty((count, k), dtype=np.intp)
-    lengths, unsure = np.sqrt((rows * rows).sum(axis=1)), np.arange(count)
+    lengths, unsure = _lengths(rows), np.arange(count)
     for search, resolution in _searches(rows):
         distances[unsure], neighbours[unsure] = _others(*search(rows, unsure, k + 1), unsure, k)
         # PyNNDescent gives −1 where it found too few.
@@ -97,6 +101,12 @@ def _in_double_precision(rows: Any, chosen: Ints, count: int) -> tuple[Floats, I
         found = [search.kneighbors(rows[part]) for part in parts]
     distances, neighbours = map(np.concatenate, zip(*found, strict=True))
     return distances, neighbours
+
+
+def _lengths(rows: Any) -> Floats:
+    if sparse.issparse(rows):
+        return np.asarray(np.sqrt((rows * rows).sum(axis=1)))
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=float)))
 
 
 def _centred(rows: Any) -> Any:

@@ -140,3 +140,14 @@ def test_the_nearest_of_other_points_match_the_definition(width):
     distances, found = search.Nearest(points)(probes, 5)
     np.testing.assert_array_equal(found, exact.argsort(axis=1)[:, :5])
     np.testing.assert_allclose(distances, np.sort(exact, axis=1)[:, :5])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [*FORMS, np.float32])
+@pytest.mark.parametrize("cells", [slice(None), 3])
+@pytest.mark.parametrize("fill", [1e9, 1e12, 9.97e36])
+def test_a_fill_value_leaves_the_other_rows_their_neighbours(form, cells, fill):
+    rows = np.vstack([POINTS, POINTS[:1]])
+    rows[-1, cells] = fill
+    found = knn_graph(form(rows)).adjacency[:-1, :-1].toarray()
+    np.testing.assert_allclose(found, knn_graph(POINTS).adjacency.toarray(), atol=1e-5)

@@ -170,7 +170,7 @@ class LatticeActiveClassifier(ActiveClassifier):
 
     @property
     def cut_edges_(self) -> Array:
-        """Pairs of neighbouring cell centres whose known labels differ, shape (k, 2, d)."""
+        """Pairs of neighbouring answers, or S²'s cells, whose labels differ, shape (k, 2, d)."""
         edges = self._cut_items()
         return self._box.as_array(edges.reshape(-1, edges.shape[2])).reshape(edges.shape)
 

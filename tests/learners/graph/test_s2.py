@@ -153,3 +153,10 @@ def test_extreme_weights_give_no_nan():
     path = np.diag([1e-300, 1e300, 1e300, 1e-300, 1.0], k=1)
     chances = s2(path).tell([0, 5], [0, 1]).predict_proba()
     np.testing.assert_allclose(chances.sum(axis=1), 1)
+
+
+def test_a_column_of_ids_is_not_taken_for_so_many_classes():
+    learner = GraphActiveClassifier(sparse.eye_array(70_000, k=1), method="s2")
+    with pytest.raises(ValueError, match="over 65,536 different labels"):
+        learner.tell(range(70_000), range(70_000))
+    assert learner.history_.empty

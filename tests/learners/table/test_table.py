@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import cross_val_score
 
@@ -323,3 +323,11 @@ def test_remarks_that_say_nothing_cost_little():
     learner = learner_of(TABLE.assign(remark=list(map(" ".join, words)))).run(ILL.get, 80)
     assert learner.score(y=ILL) > 0.985
     assert learner.models_.index[0] == "forest on columns"
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_fill_value_does_not_spoil_an_embedding(form):
+    rows, labels = make_blobs(400, 20, centers=4, cluster_std=3, random_state=0)
+    rows[5], rows[9, 2] = 1e12, 9.97e36
+    learner = TableActiveClassifier(form(rows), random_state=0).run(labels.take, 16)
+    assert learner.score(y=labels) > 0.97
