@@ -41,18 +41,19 @@ void PatchTree::add(const Answer& answer, NoiseInference& noise) {
                 [&](int leaf) { return !wants(leaf, answer.x, nodes_[leaf].patch.answers()); });
   std::vector<int> surprised(leaves.size());
   in_parallel(std::ssize(leaves), [&](Index i) {
-    surprised[i] = nodes_[leaves[i]].patch.learn(answer, context(leaves[i], noise)) ? 1 : 0;
+    surprised[i] =
+        nodes_[leaves[i]].patch.learn(answer, context(leaves[i], noise, random_)) ? 1 : 0;
   });
   for (std::size_t i = 0; i < leaves.size(); ++i) {
     const int leaf = leaves[i];
     Patch& patch = nodes_[leaf].patch;
-    if (patch.tune(context(leaf, noise)) || surprised[i] != 0) mark_changed(leaf);
+    if (patch.tune(context(leaf, noise, random_)) || surprised[i] != 0) mark_changed(leaf);
     if (!overfull(nodes_[leaf].cell, patch.answers().size(), patch, noise)) continue;
     if (const std::optional<Cell> cluster = cluster_in(leaf)) {
       add_inset(leaf, *cluster, noise);
     } else {
       const Patch predecessor = std::exchange(patch, {});
-      split(leaf, predecessor.answers(), predecessor, noise);
+      fill(split(leaf, predecessor.answers(), predecessor, noise), noise);
     }
   }
 }
@@ -65,27 +66,29 @@ void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise)
       if (wants(leaf, answer.x, by_leaf[leaf])) by_leaf[leaf].push_back(answer);
     }
   }
+  std::vector<Patch> predecessors(by_leaf.size());
+  std::vector<Vacancy> leaves;
   for (int leaf = 0; leaf < std::ssize(by_leaf); ++leaf) {
     std::vector<Answer>& all = by_leaf[leaf];
     if (all.empty()) continue;
-    check_for_interrupt();
-    const Patch predecessor = std::exchange(nodes_[leaf].patch, {});
+    const Patch& predecessor = predecessors[leaf] = std::exchange(nodes_[leaf].patch, {});
     all.insert(all.begin(), predecessor.answers().begin(), predecessor.answers().end());
-    fill(leaf, std::move(all), predecessor, noise);
+    leaves.push_back({leaf, std::move(all), &predecessor});
   }
+  fill(std::move(leaves), noise);
 }
 
 void PatchTree::refit_for_noise(const NoiseInference& noise) {
   ++revision_;
   for (int node = 0; node < std::ssize(nodes_); ++node) {
-    nodes_[node].patch.refit_for_noise(context(node, noise));
+    nodes_[node].patch.refit_for_noise(context(node, noise, random_));
     nodes_[node].revision = revision_;
   }
 }
 
 void PatchTree::try_island(const Answer& dissent, double radius, const NoiseInference& noise) {
   const int leaf = leaf_at(dissent.x);
-  nodes_[leaf].patch.try_island(dissent, radius, context(leaf, noise));
+  nodes_[leaf].patch.try_island(dissent, radius, context(leaf, noise, random_));
   mark_changed(leaf);
 }
 
@@ -163,11 +166,11 @@ std::vector<int> PatchTree::changed_since(std::int64_t revision) const {
   return changed;
 }
 
-FitContext PatchTree::context(int node, const NoiseInference& noise) {
+FitContext PatchTree::context(int node, const NoiseInference& noise, Random& random) const {
   const double least = noise.min_effort(parameters_.search.min_effort);
   const double answers = static_cast<double>(nodes_[nodes_[node].root].answers);
   const double effort = std::clamp(capacity_ / (answers + 1), least, 1.0);
-  return {nodes_[node].cell, effort, noise, parameters_, random_};
+  return {nodes_[node].cell, effort, noise, parameters_, random};
 }
 
 // Whether a cell that is fitted like `patch` should be halved when it holds so many answers.
@@ -209,8 +212,8 @@ int PatchTree::axis_to_halve(const Cell& cell, const Patch& patch) const {
   return static_cast<int>(std::ranges::max_element(widths) - widths.begin());
 }
 
-void PatchTree::split(int node, std::span<const Answer> answers, const Patch& predecessor,
-                      NoiseInference& noise) {
+std::vector<PatchTree::Vacancy> PatchTree::split(int node, std::span<const Answer> answers,
+                                                 const Patch& predecessor, NoiseInference& noise) {
   if (predecessor.noisy()) noise.observe_fit(main_hyperparameters(predecessor));
   const Cell cell = nodes_[node].cell;
   const int axis = axis_to_halve(cell, predecessor);
@@ -219,15 +222,17 @@ void PatchTree::split(int node, std::span<const Answer> answers, const Patch& pr
   nodes_[node].children = lower;
   nodes_.resize(lower + 2, {.cell = cell, .root = nodes_[node].root, .parent = node});
   nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = cell.centre()[axis];
+  std::vector<Vacancy> halves;
   for (const int child : {lower, lower + 1}) {
     const Cell half = nodes_[child].cell;
     if (std::vector<Answer> own = near(half, answers); !own.empty()) {
-      fill(child, std::move(own), predecessor, noise);
+      halves.push_back({child, std::move(own), &predecessor});
     } else {
       nodes_[child].patch = Patch(predecessor.predict(half.centre()));
       mark_changed(child);
     }
   }
+  return halves;
 }
 
 // A small box about the median of a leaf's answers that holds most of them, if there is one.
@@ -280,20 +285,34 @@ void PatchTree::add_inset(int leaf, const Cell& cell, NoiseInference& noise) {
   std::size_t& beneath = nodes_[nodes_[leaf].root].answers;
   nodes_[root].answers = std::min(predecessor.answers().size() - kept.size(), beneath);
   beneath -= nodes_[root].answers;
-  fill(root, std::move(covered), predecessor, noise);
   // The old hyperparameters suit the cluster, so the rest starts afresh.
-  fill(leaf, std::move(kept), Patch(predecessor.predict(nodes_[leaf].cell.centre())), noise);
+  const Patch blank(predecessor.predict(nodes_[leaf].cell.centre()));
+  fill({{root, std::move(covered), &predecessor}, {leaf, std::move(kept), &blank}}, noise);
 }
 
-// Fits an empty leaf to the answers, halving it as often as it takes to hold them.
-void PatchTree::fill(int node, std::vector<Answer> answers, const Patch& predecessor,
-                     NoiseInference& noise) {
-  if (overfull(nodes_[node].cell, answers.size(), predecessor, noise)) {
-    split(node, answers, predecessor, noise);
-    return;
+// Fits empty leaves to their answers, halving each as often as it takes to hold them.
+void PatchTree::fill(std::vector<Vacancy> leaves, NoiseInference& noise) {
+  constexpr std::size_t kBetweenChecks = 8;
+  while (!leaves.empty()) {
+    check_for_interrupt();
+    std::vector<std::pair<Vacancy, Random>> ready;
+    while (!leaves.empty() && ready.size() < kBetweenChecks) {
+      Vacancy leaf = std::move(leaves.back());
+      leaves.pop_back();
+      const auto& [node, answers, predecessor] = leaf;
+      if (overfull(nodes_[node].cell, answers.size(), *predecessor, noise)) {
+        std::ranges::move(split(node, answers, *predecessor, noise), std::back_inserter(leaves));
+      } else {
+        mark_changed(node);
+        ready.emplace_back(std::move(leaf), random_.next());
+      }
+    }
+    in_parallel(std::ssize(ready), [&](Index i) {
+      auto& [leaf, random] = ready[i];
+      nodes_[leaf.node].patch =
+          Patch(std::move(leaf.answers), *leaf.predecessor, context(leaf.node, noise, random));
+    });
   }
-  nodes_[node].patch = Patch(std::move(answers), predecessor, context(node, noise));
-  mark_changed(node);
 }
 
 }  // namespace s2learn

@@ -9,6 +9,7 @@ namespace s2learn {
 
 namespace {
 constexpr std::size_t kLeafSize = 24;
+constexpr std::size_t kUsualDepth = 32;
 }  // namespace
 
 void PointSet::insert(const Point& x, int tag) {
@@ -42,7 +43,9 @@ void PointSet::split(int node) {
 // A loop, not recursion: points told in sorted order make a deep tree.
 template <class Visit>
 void PointSet::search(const Point& x, const double& reach, const Visit& visit) const {
-  std::vector<std::pair<int, double>> stack{{0, 0}};
+  std::vector<std::pair<int, double>> stack;
+  stack.reserve(kUsualDepth);
+  stack.emplace_back(0, 0);
   while (!stack.empty()) {
     auto [node, least] = stack.back();
     stack.pop_back();

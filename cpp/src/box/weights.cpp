@@ -75,8 +75,8 @@ void Weights::Batch::absorb(double precision, double pull) {
   kernels().condition(image_.data(), precision, weights_.diagonal_.data(), shears, shares,
                       image_.size());
   // Each row of U and each image change alike. An image's gain is its covariance with this point.
-  alignas(64) std::array<double, kSize> covariances{};
-  kernels().shear(images_.data(), shears, shares, covariances.data(), rows_, image_.size());
+  alignas(64) std::array<double, kSize> covariances;
+  kernels().shear_block(images_.data(), shears, shares, covariances.data(), rows_, image_.size());
   for (Index row = 0; row < rows_; ++row) means_[row] += pull * covariances[row];
   pulls_[steps_++] = pull;
 }
@@ -87,7 +87,7 @@ void Weights::Batch::close() {
   for (Index first = 0; first < size; first += kPanel) {
     for (Index step = 0; step < steps_; ++step) {
       kernels().shear(weights_.factor_.panel(first), &shears_(first, step), &shares_(first, step),
-                      gains_.col(step).data(), first + kPanel, kPanel);
+                      gains_.col(step).data(), first + kPanel);
     }
   }
   kernels().add_product(gains_.data(), pulls_.data(), weights_.mean_.data(), size, steps_);

@@ -215,26 +215,53 @@ S2LEARN_LOOP void condition(const double* image, double precision, double* diago
   }
 }
 
-S2LEARN_LOOP void shear(double* a, const double* shears, const double* shares, double* gain,
-                        Size rows, Size columns) {
-  for (Size first = 0; first < columns; first += 8, a += 8 * rows) {
-    double own_shears[8];
-    double own_shares[8];
-    std::copy_n(shears + first, 8, own_shears);
-    std::copy_n(shares + first, 8, own_shares);
-    for (Size row = 0; row < rows; row += 8) {
+S2LEARN_LOOP void shear(double* panel, const double* shears, const double* shares, double* gain,
+                        Size rows) {
+  double own_shears[8];
+  double own_shares[8];
+  std::copy_n(shears, 8, own_shears);
+  std::copy_n(shares, 8, own_shares);
+  for (Size row = 0; row < rows; row += 8) {
 #pragma omp simd
-      for (int k = 0; k < 8; ++k) {
-        double sum = gain[row + k];
+    for (int k = 0; k < 8; ++k) {
+      double sum = gain[row + k];
 #pragma GCC unroll 8
-        for (int j = 0; j < 8; ++j) {
-          const double old = a[(j * rows) + row + k];
-          a[(j * rows) + row + k] = old + (own_shears[j] * sum);
-          sum += own_shares[j] * old;
-        }
-        gain[row + k] = sum;
+      for (int j = 0; j < 8; ++j) {
+        const double old = panel[(j * rows) + row + k];
+        panel[(j * rows) + row + k] = old + (own_shears[j] * sum);
+        sum += own_shares[j] * old;
       }
+      gain[row + k] = sum;
     }
+  }
+}
+
+// Few rows would wait on their gains. So those stay in registers, and take two columns to a sum.
+template <int Rows>
+S2LEARN_LOOP void shear_rows(double* a, const double* shears, const double* shares, double* gain,
+                             Size columns) {
+  double sums[Rows] = {};
+  for (Size j = 0; j < columns; j += 2, a += 2 * Size{Rows}) {
+#pragma omp simd
+    for (int k = 0; k < Rows; ++k) {
+      const double first = a[k];
+      const double second = a[Rows + k];
+      const double part = shares[j] * first;
+      a[k] = first + (shears[j] * sums[k]);
+      a[Rows + k] = second + (shears[j + 1] * (sums[k] + part));
+      sums[k] += part + (shares[j + 1] * second);
+    }
+  }
+#pragma omp simd
+  for (int k = 0; k < Rows; ++k) gain[k] = sums[k];
+}
+
+S2LEARN_LOOP void shear_block(double* a, const double* shears, const double* shares, double* gain,
+                              Size rows, Size columns) {
+  if (rows == 8) {
+    shear_rows<8>(a, shears, shares, gain, columns);
+  } else {
+    shear_rows<16>(a, shears, shares, gain, columns);
   }
 }
 
@@ -292,29 +319,42 @@ S2LEARN_LOOP double decay(double t) {
   const double shifted = (x * std::numbers::log2e) + kRounder;
   const double power = shifted - kRounder;
   const double rest = (x - (power * kLn2High)) - (power * kLn2Low);
-  double series = 0;
-#pragma GCC unroll 16
-  for (const double coefficient : kExponentialSeries) series = coefficient + (series * rest);
+  // The odd and even powers are summed apart, which halves the wait for the result.
+  double odd = kExponentialSeries[0];
+  double even = kExponentialSeries[1];
+#pragma GCC unroll 8
+  for (std::size_t n = 2; n < kExponentialSeries.size(); n += 2) {
+    odd = kExponentialSeries[n] + (odd * (rest * rest));
+    even = kExponentialSeries[n + 1] + (even * (rest * rest));
+  }
+  const double series = even + (odd * rest);
   return series * std::bit_cast<double>((std::bit_cast<std::uint64_t>(shifted) + 1023) << 52);
+}
+
+// Takes as many strips of this many points as fit, from the row `start` on, and advances it.
+template <int Rows>
+S2LEARN_LOOP void distance_strips(Strided<const double> columns, const double* x,
+                                  const double* caps, double* k, Size count, Size& start) {
+  for (; start + Rows <= columns.stride; start += Rows) {
+    double sums[Rows] = {};
+    for (Size j = 0; j < count; ++j) {
+#pragma omp simd
+      for (int i = 0; i < Rows; ++i) {
+        const double gap = columns[j][start + i] - x[j];
+        sums[i] += gap * gap < caps[j] ? gap * gap : caps[j];
+      }
+    }
+#pragma omp simd
+    for (int i = 0; i < Rows; ++i) k[start + i] = sums[i];
+  }
 }
 
 S2LEARN_LOOP void squared_distances(const double* points, const double* x, const double* caps,
                                     double* k, Size rows, Size columns) {
-  std::fill_n(k, rows, 0.0);
-  for (Size j = 0; j < columns; ++j, points += rows) {
-    const double coordinate = x[j];
-    const double cap = caps[j];
-    if (std::isinf(cap)) {
-#pragma omp simd
-      for (Size i = 0; i < rows; ++i) k[i] += (points[i] - coordinate) * (points[i] - coordinate);
-      continue;
-    }
-#pragma omp simd
-    for (Size i = 0; i < rows; ++i) {
-      const double square = (points[i] - coordinate) * (points[i] - coordinate);
-      k[i] += square < cap ? square : cap;
-    }
-  }
+  Size start = 0;
+  distance_strips<32>({points, rows}, x, caps, k, columns, start);
+  distance_strips<8>({points, rows}, x, caps, k, columns, start);
+  distance_strips<1>({points, rows}, x, caps, k, columns, start);
 }
 
 S2LEARN_LOOP void covariances(const double* points, const double* x, const double* caps, double* k,
@@ -383,9 +423,9 @@ struct Compiled<Loop> {
         Compiled<multiply>::set, Compiled<add_product>::set, Compiled<multiply_transposed>::set,  \
         Compiled<add_outer>::set, Compiled<substitute>::set,                                      \
         Compiled<substitute_block<(roomy)>>::set, Compiled<condition>::set, Compiled<shear>::set, \
-        Compiled<product<double, (roomy)>>::set, Compiled<product<float, (roomy)>>::set,          \
-        Compiled<sparse_product<double>>::set, Compiled<sparse_product<float>>::set,              \
-        Compiled<covariances>::set, Compiled<slopes>::set                                         \
+        Compiled<shear_block>::set, Compiled<product<double, (roomy)>>::set,                      \
+        Compiled<product<float, (roomy)>>::set, Compiled<sparse_product<double>>::set,            \
+        Compiled<sparse_product<float>>::set, Compiled<covariances>::set, Compiled<slopes>::set   \
   }
 
 const std::vector<Kernels>& available() {

@@ -8,6 +8,8 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #ifndef _WIN32
 #include <pthread.h>
@@ -36,38 +38,45 @@ int threads_allowed() {
   return static_cast<int>(std::clamp<long>(count, 1, kMostThreads));
 }
 
+thread_local int nesting = 0;  // the depth of the job that this thread serves
+
 struct Job {
   const std::function<void(std::ptrdiff_t)>& task;
   std::ptrdiff_t count;
+  int depth = nesting + 1;
   std::atomic<std::ptrdiff_t> next = 0;
   std::atomic<int> helpers = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr error = nullptr;
 
   void work() noexcept {
+    const int outer = std::exchange(nesting, depth);
     try {
       for (std::ptrdiff_t place = next++; place < count && !failed; place = next++) task(place);
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();
     }
+    nesting = outer;
   }
 };
 
-// It serves one job at a time, in which the caller takes part.
+// It serves one job at a time, with those that its tasks start. Each caller takes part in its own.
 class Pool {
  public:
   std::atomic<int> size = threads_allowed();
 
   // Returns false if it is serving another.
   bool run(Job& job) {
-    if (busy_.exchange(true)) return false;
-    hire();
-    post(&job);
-    woken_.notify_all();
+    const bool outermost = job.depth == 1;
+    if (outermost && busy_.exchange(true)) return false;
+    if (outermost) hire();
+    open(job);
     job.work();
-    post(nullptr);
-    while (job.helpers > 0) std::this_thread::yield();
-    busy_ = false;
+    close(job);
+    for (std::uint64_t seen = 0; job.helpers > 0; std::this_thread::yield()) {
+      if (posted_ != seen) seen = help_below(job.depth);
+    }
+    if (outermost) busy_ = false;
     return true;
   }
 
@@ -80,34 +89,51 @@ class Pool {
     }
   }
 
-  void post(Job* job) {
+  void open(Job& job) {
+    std::unique_lock lock(mutex_);
+    jobs_.push_back(&job);
+    ++posted_;
+    lock.unlock();
+    woken_.notify_all();
+  }
+
+  void close(Job& job) {
     const std::scoped_lock lock(mutex_);
-    job_ = job;
-    posted_ += job != nullptr ? 1 : 0;
+    std::erase(jobs_, &job);
+  }
+
+  // Works until no deeper job has a task left, and returns how many jobs had been posted by then.
+  std::uint64_t help_below(int depth) {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      const auto found = std::ranges::find_if(jobs_, [&](const Job* job) {
+        return job->depth > depth && job->next < job->count && !job->failed;
+      });
+      if (found == jobs_.end()) return posted_;
+      Job& job = **found;
+      ++job.helpers;
+      lock.unlock();
+      job.work();
+      --job.helpers;
+    }
   }
 
   [[noreturn]] void serve(int number) {
-    for (std::uint64_t seen = 0;;) {
+    for (std::uint64_t seen = 0;; seen = number < size ? help_below(0) : posted_.load()) {
       const auto bedtime = std::chrono::steady_clock::now() + kWakeful;
       while (posted_ == seen && number < size && std::chrono::steady_clock::now() < bedtime) {
         std::this_thread::yield();
       }
+      if (posted_ != seen) continue;
       std::unique_lock lock(mutex_);
       woken_.wait(lock, [&] { return posted_ != seen; });
-      seen = posted_;
-      Job* job = job_;
-      if (job == nullptr || number >= size) continue;
-      ++job->helpers;
-      lock.unlock();
-      job->work();
-      --job->helpers;
     }
   }
 
   std::atomic<bool> busy_ = false;
   std::atomic<std::uint64_t> posted_ = 0;
   int hired_ = 0;
-  Job* job_ = nullptr;
+  std::vector<Job*> jobs_;
   std::mutex mutex_;
   std::condition_variable woken_;
 };
@@ -127,7 +153,9 @@ Pool& pool() {
 
 void in_parallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
   Job job{task, count};
-  if (count < 2 || thread_count() == 1 || !pool().run(job)) job.work();
+  if (count < 2 || thread_count() == 1 || !pool().run(job)) {
+    for (std::ptrdiff_t place = 0; place < count; ++place) task(place);
+  }
   if (job.error) std::rethrow_exception(job.error);
 }
 

@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <atomic>
+#include <chrono>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -32,4 +34,22 @@ TEST_CASE("a task's exception reaches the caller, and the threads go on serving"
   std::vector<int> visits(5000);
   for_each_row(5000, [&](auto row) { ++visits[row]; });
   CHECK(visits == std::vector(5000, 1));
+}
+
+TEST_CASE("a thread that has run out of tasks helps with a nested job") {
+  const int usual = thread_count();
+  use_threads(2);
+  for (const int starter : {0, 1}) {
+    std::atomic<int> begun = 0;
+    std::atomic<int> met = 0;
+    const auto meet = [&](auto) {
+      ++begun;
+      const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+      while (begun < 2 && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+      met += begun == 2 ? 1 : 0;
+    };
+    in_parallel(2, [&](auto task) { in_parallel(task == starter ? 2 : 0, meet); });
+    CHECK(met == 2);
+  }
+  use_threads(usual);
 }

@@ -27,7 +27,7 @@ class Cube:
         self.mixture = Mixture(shares, last) if shares else None
         self.shares = np.flatnonzero([isinstance(axis, Share) for axis in listed])
         self._free = np.setdiff1d(np.flatnonzero([axis.varies for axis in listed]), self.shares)
-        self._low, self._high = np.array([tuple(axis) for axis in listed], dtype=float).T
+        self._low, self._high = _as_rows([tuple(axis) for axis in listed])
         free = [listed[place] for place in self._free]
         mixed = self.mixture.steps if self.mixture else np.zeros(0, dtype=np.int64)
 
@@ -43,7 +43,8 @@ class Cube:
         self.random = {i: axis for i, axis in enumerate(free) if isinstance(axis, RandomInput)}
 
         # The axes that scale evenly are converted together, which matters for single points.
-        self._start, end = np.array([axis.extent for axis in free], dtype=float).reshape(-1, 2).T
+        self._start, end = _as_rows([axis.extent for axis in free])
+        self._limits = _as_rows([(-FAR, FAR)] * self.dimension)
         self._span = end - self._start
         self._uneven = [(i, a) for i, a in enumerate(free) if type(a).to_unit is not Axis.to_unit]
         self._discrete = [(place, listed[place]) for place in self._free if listed[place].levels]
@@ -56,7 +57,7 @@ class Cube:
             unit[:, place] = axis.to_unit(values[:, place])
         if self.mixture:
             unit = np.hstack([unit, self.mixture.to_unit(items[:, self.shares])])
-        return np.asarray(np.minimum(np.maximum(unit, -FAR), FAR))
+        return np.asarray(np.minimum(np.maximum(unit, self._limits[0]), self._limits[1]))
 
     def euclidean(self, unit: Floats) -> Floats:
         """Unit points with a column for each option, so that a k-d tree sees no order."""
@@ -151,3 +152,9 @@ class Cube:
         items = np.repeat(self.from_unit(unit), len(amounts), axis=0)
         items[:, self.shares] = np.tile(amounts, (size, 1))
         return items
+
+
+def _as_rows(pairs: list[tuple[float, ...]]) -> tuple[Floats, Floats]:
+    """Each side as a row. NumPy is three times as fast on one point if it need not broadcast."""
+    first, second = np.array(pairs, dtype=float).reshape(1, -1, 2).transpose(2, 0, 1).copy()
+    return first, second

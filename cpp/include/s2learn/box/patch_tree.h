@@ -72,7 +72,14 @@ class PatchTree {
   }
 
  private:
-  [[nodiscard]] FitContext context(int node, const NoiseInference& noise);
+  // A leaf that is still to be fitted.
+  struct Vacancy {
+    int node;
+    std::vector<Answer> answers;
+    const Patch* predecessor;
+  };
+
+  [[nodiscard]] FitContext context(int node, const NoiseInference& noise, Random& random) const;
   [[nodiscard]] bool overfull(const Cell& cell, std::size_t answers, const Patch& patch,
                               const NoiseInference& noise) const;
   [[nodiscard]] AxisSet halvable(const Cell& cell) const;
@@ -85,9 +92,9 @@ class PatchTree {
   void add_inset(int leaf, const Cell& cell, NoiseInference& noise);
   void collect_leaves(int node, const Point& x, std::vector<int>& leaves) const;
   void mark_changed(int node);
-  void split(int node, std::span<const Answer> answers, const Patch& predecessor,
-             NoiseInference& noise);
-  void fill(int node, std::vector<Answer> answers, const Patch& predecessor, NoiseInference& noise);
+  std::vector<Vacancy> split(int node, std::span<const Answer> answers, const Patch& predecessor,
+                             NoiseInference& noise);
+  void fill(std::vector<Vacancy> leaves, NoiseInference& noise);
 
   BoxParameters parameters_;
   Domain domain_;

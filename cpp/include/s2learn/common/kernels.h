@@ -60,9 +60,10 @@ struct Kernels {
   void (*condition)(const double* image, double precision, double* diagonal, double* shears,
                     double* shares, Size size);
   // Each column in turn gains shears[j]·gain, and the gain shares[j] times what that column was.
-  // The rows and columns are multiples of eight.
-  void (*shear)(double* a, const double* shears, const double* shares, double* gain, Size rows,
-                Size columns);
+  // A panel has eight columns. A block has 8 or 16 rows, whose gains begin at zero.
+  void (*shear)(double* panel, const double* shears, const double* shares, double* gain, Size rows);
+  void (*shear_block)(double* a, const double* shears, const double* shares, double* gain,
+                      Size rows, Size columns);
   // C = A B, all row-major, where rows of B and C are a multiple of 64 bytes
   template <class T>
   using Product = void (*)(Strided<const T> a, Strided<const T> b, Strided<T> c, Size rows,

@@ -8,8 +8,9 @@
 
 namespace s2learn {
 
-// Calls task(0) … task(count − 1), on several threads unless they are all in use, and rethrows the
-// first exception. No task may depend on another, so no result depends on the number of threads.
+// Calls task(0) … task(count − 1), on several threads unless another caller has them, and rethrows
+// the first exception. A task may call it too. None may depend on another, so no result depends on
+// the number of threads.
 //
 // They are not OpenMP's, which hang in a process that was forked, but they obey OMP_NUM_THREADS.
 void in_parallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task);
