@@ -37,6 +37,9 @@ def results():
     graph = GraphActiveClassifier(edges, random_state=0).run(lambda node: node % 40, 60)
     found = box.history_, box.predict_proba(POINTS), graph.history_, graph.predict_proba()
     found += spectral_basis(edges, 20).vectors, knn_graph(POINTS.reshape(-1, 12)).adjacency.data
+    split = LatticeActiveClassifier(2).tell(POINTS[:, :2], inside(POINTS[:, :2]))
+    many = GraphActiveClassifier(edges, random_state=0).tell(range(600), range(600))
+    found += split.predict_proba(POINTS[:, 1:]), many.ask(3), many.predict_proba()
     return [np.asarray(each, dtype=float).tobytes() for each in found]
 
 

@@ -6,6 +6,7 @@
 #include "s2learn/graph/ordering.h"
 #include "s2learn/graph/products.h"
 #include "s2learn/graph/symmetric.h"
+#include "s2learn/graph/tall.h"
 #include "s2learn/s2/clusteredness.h"
 #include "s2learn/s2/lattice.h"
 
@@ -24,6 +25,35 @@ Array<T> filtered(const Adjacency& pattern, const Array<T>& values, int degree,
   const Eigen::Map<Block<T>> out(result.mutable_data(), rows, columns);
   interruptibly([&] { chebyshev(pattern, view(values), degree, x, out); });
   return result;
+}
+
+// Some columns of a row-major array, which pybind11 would copy.
+template <class Matrix, class T>
+Eigen::Map<Matrix, 0, Eigen::OuterStride<>> columns_of(const py::array& array, T* data) {
+  require(array.ndim() == 2, "vectors must be a matrix");
+  const Index rows = array.shape(0);
+  const Index columns = array.shape(1);
+  const Index stride = rows > 1 ? array.strides(0) / array.itemsize() : columns;
+  require(stride >= columns && (columns < 2 || array.strides(1) == array.itemsize()),
+          "vectors must be row-major");
+  return {data, rows, columns, Eigen::OuterStride<>(stride)};
+}
+
+template <class T>
+void bind_tall(py::module_& module) {
+  using Given = py::array_t<T, 0>;
+  module.def("overlaps", [](const Given& left, const Given& right) {
+    const Tall<T> a = columns_of<const Block<T>>(left, left.data());
+    const Tall<T> b = columns_of<const Block<T>>(right, right.data());
+    return interruptibly([&] { return overlaps<T>(a, b); });
+  });
+  const auto combined = [](Given target, const Given& vectors, const Block<double>& amounts,
+                           bool adding) {
+    auto out = columns_of<Block<T>>(target, target.mutable_data());
+    const Tall<T> x = columns_of<const Block<T>>(vectors, vectors.data());
+    interruptibly([&] { combine<T>(out, x, amounts, adding); });
+  };
+  module.def("combine", combined, py::arg().noconvert(), py::arg(), py::arg(), py::arg());
 }
 
 py::tuple symmetric(Node size, const Array<Node>& sources, const Array<Node>& targets,
@@ -60,6 +90,8 @@ void bind_graphs(py::module_& module) {
 
   module.def("chebyshev", filtered<double>);
   module.def("single_chebyshev", filtered<float>);
+  bind_tall<double>(module);
+  bind_tall<float>(module);
 
   module.def("sparse_elimination", [](const Adjacency& graph, std::int64_t most_entries) {
     const Elimination found = without_gil([&] { return sparse_elimination(graph, most_entries); });

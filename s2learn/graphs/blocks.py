@@ -1,44 +1,25 @@
-"""Sums over tall blocks of vectors, on every core.
-
-They go by chunks of rows that are the same for any number of threads, as those of BLAS are not.
-"""
-
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+"""Products with tall blocks of vectors, which are row-major."""
 
 import numpy as np
 
 from s2learn import _core
+from s2learn._core import overlaps
 from s2learn._types import Floats
 
-CHUNK = 2048  # rows
 LEAST_SQUARE = 1e-14  # of a direction in the span, below which it is lost to rounding
 
 
-def overlaps(left: Floats, right: Floats) -> Floats:
-    """leftᵀ right, in double precision."""
-
-    def part(rows: slice) -> Floats:
-        return np.asarray(left[rows].astype(float, copy=False).T @ right[rows])
-
-    return np.asarray(np.sum(_by_chunks(part, len(left)), axis=0))
-
-
-def subtract(target: Floats, vectors: Floats, amounts: Floats) -> None:
-    """target −= vectors · amounts"""
-
-    def part(rows: slice) -> None:
-        target[rows] -= vectors[rows] @ amounts
-
-    _by_chunks(part, len(target))
+def remove_overlaps(block: Floats, basis: Floats) -> Floats:
+    """Takes from `block`, in place, its part along an orthonormal basis. Returns the amounts."""
+    amounts = overlaps(basis, block)
+    _core.combine(block, basis, -amounts, True)
+    return amounts
 
 
 def rotate(vectors: Floats, rotation: Floats) -> Floats:
     """vectors · rotation, in the place of their first columns."""
-    rotation = np.ascontiguousarray(rotation, dtype=vectors.dtype)
     rotated = vectors[:, : rotation.shape[1]]
-    _by_chunks(lambda rows: np.copyto(rotated[rows], vectors[rows] @ rotation), len(vectors))
+    _core.combine(rotated, vectors, rotation, False)
     return rotated
 
 
@@ -60,11 +41,3 @@ def ritz_pairs(vectors: Floats, images: Floats) -> tuple[Floats, Floats]:
     white = whitening(overlaps(vectors, vectors))
     values, rotation = np.linalg.eigh(white.T @ overlaps(vectors, images) @ white)
     return values, white @ rotation
-
-
-def _by_chunks(work: Callable[[slice], Any], size: int) -> list[Any]:
-    chunks = [slice(row, row + CHUNK) for row in range(0, size, CHUNK)]
-    if len(chunks) == 1:
-        return [work(chunks[0])]
-    with ThreadPoolExecutor(_core.thread_count()) as pool:
-        return list(pool.map(work, chunks))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from s2learn._types import Floats, Solver
-from s2learn.graphs.blocks import overlaps, ritz_pairs, rotate, subtract
+from s2learn.graphs.blocks import remove_overlaps, ritz_pairs, rotate
 from s2learn.graphs.chebyshev import ChebyshevFilter, Operator
 from s2learn.graphs.lanczos import dominant
 from s2learn.graphs.linear import Elimination
@@ -120,8 +120,8 @@ class Laplacian:
                 break
             rough = self._filter(bound)
             degree = max(rough.degree_for(ROUGH_GAIN, peak=0), 1)
-            vectors = rough.of(self._operator, degree, np.float32)(vectors)
-            subtract(vectors, self._null, overlaps(self._null, vectors))
+            vectors = rough.of(self._operator, degree, np.float32)(vectors).astype(float)
+            remove_overlaps(vectors, self._null)
             values, rotation = ritz_pairs(vectors, self._operator @ vectors)
             rotate(vectors, rotation)
             settled, bound = values[count - 1] > SETTLED * bound, min(values[count - 1], bound)

@@ -6,8 +6,9 @@ also finds as many copies of a repeated eigenvalue as it has vectors.
 
 import numpy as np
 
+from s2learn._core import overlaps
 from s2learn._types import Floats, Solver
-from s2learn.graphs.blocks import overlaps, rotate, subtract, whitening
+from s2learn.graphs.blocks import remove_overlaps, rotate, whitening
 
 TIGHT, LOOSE = 1e-9, 1e-5  # of a residual, over its eigenvalue
 MOST_RESTARTS = 60
@@ -95,9 +96,7 @@ class _Krylov:
         return image, removed
 
     def _remove_overlaps(self, block: Floats, first: int = 0) -> Floats:
-        basis = self._basis[:, first : self._end]
-        subtract(block, basis, amounts := overlaps(basis, block))
-        return amounts
+        return remove_overlaps(block, self._basis[:, first : self._end])
 
     def _orthonormal(self, block: Floats, removed: Floats) -> Floats:
         """A direction that has shrunk is partly rounding, and needs another pass."""

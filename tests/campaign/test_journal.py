@@ -354,3 +354,9 @@ def test_a_forked_worker_neither_keeps_the_lock_nor_frees_it(path):
 def test_syncs_reach_the_disk_itself(path):
     database = LatticeActiveClassifier(2, journal=path)._campaign.journal
     assert database._pragma("fullfsync") == 1
+
+
+def test_a_folder_is_named_as_such(tmp_path):
+    for attempt in (s2learn.load, lambda path: LatticeActiveClassifier(2, journal=path)):
+        with pytest.raises(JournalError, match="it is a folder"):
+            attempt(tmp_path)

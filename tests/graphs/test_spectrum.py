@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 
 from s2learn import Graph, spectral_basis
-from s2learn.graphs import eigen, lanczos
+from s2learn.graphs import blocks, eigen, lanczos
 
 
 def wide_weights(graph, orders):
@@ -87,3 +87,11 @@ def test_failure_to_converge_is_an_error(monkeypatch):
 def test_bad_ranks_are_refused(rank, cause):
     with pytest.raises(ValueError, match=cause):
         spectral_basis(sparse.eye_array(10**6, k=1), rank)
+
+
+@pytest.mark.parametrize(
+    "vectors", [np.ones((9, 4))[::-1], np.ones((4, 9)).T, np.broadcast_to(np.ones(4), (9, 4))]
+)
+def test_the_core_refuses_a_block_that_is_not_row_major(vectors):
+    with pytest.raises(ValueError, match="row-major"):
+        blocks.remove_overlaps(np.ones((9, 2)), vectors)

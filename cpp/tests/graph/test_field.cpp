@@ -25,6 +25,37 @@ TEST_CASE("diffusion holds told nodes and draws the others towards them") {
   CHECK_THROWS_AS((void)path_of_three().smooth(scores, Nodes{0, 0, 5}, 1), std::invalid_argument);
 }
 
+TEST_CASE("diffusion is a product of matrices, whatever the degrees and the number of classes") {
+  constexpr Node kSize = 90;
+  Scores pulls = Scores::Zero(kSize, kSize);
+  std::vector<std::int64_t> offsets{0};
+  Nodes neighbours;
+  std::vector<float> shares;
+  for (Node node = 0; node < kSize; ++node, offsets.push_back(std::ssize(shares))) {
+    for (Node other = 0; other < kSize; ++other) {
+      if (other == node || (node * other) % 7 != 1 + ((node + other) % 3)) continue;
+      neighbours.push_back(other);
+      shares.push_back(1.0F / static_cast<float>(kSize + other));
+      pulls(node, other) = 0.6F * shares.back();
+    }
+  }
+  const Diffusion diffusion(Adjacency(offsets, neighbours), shares);
+  const Eigen::VectorXf stays = 1 - pulls.rowwise().sum().array();
+  Nodes told(kSize, kNoAnswer);
+  told[8] = 2;
+  for (const Index classes : {3, 70, 600}) {
+    const Scores field = Scores::Random(kSize, classes);
+    const Scores first = diffusion.smooth(field, told, 0);
+    CHECK(first.row(9).cwiseSign() == field.row(9).cwiseSign());
+    Scores expected = first;
+    for (int step = 0; step < 2; ++step) {
+      expected = (pulls * expected) + (stays.asDiagonal() * first);
+      expected.row(8) = Eigen::RowVectorXf::Unit(classes, 2);
+    }
+    CHECK(diffusion.smooth(field, told, 2).isApprox(expected));
+  }
+}
+
 TEST_CASE("leaves outvote their hub, and one neighbour does not") {
   const Scores outvoted = path_of_three().smooth(Scores::Zero(3, 2), Nodes{1, 0, 1}, 1);
   CHECK(outvoted(1, 1) == doctest::Approx(2.0 / 3));

@@ -4,6 +4,7 @@
 #include "s2learn/common/random.h"
 #include "s2learn/graph/products.h"
 #include "s2learn/graph/symmetric.h"
+#include "s2learn/graph/tall.h"
 
 using namespace s2learn;
 
@@ -70,4 +71,20 @@ TEST_CASE("a symmetric matrix drops loops and keeps the largest of repeated edge
   CHECK(std::vector(values.begin(), values.begin() + 4) == std::vector<double>{2, 3, 2, 3});
   CHECK_THROWS_AS(symmetric_matrix(2, Nodes{2}, Nodes{0}, {weights.data(), 1}, columns, values),
                   std::invalid_argument);
+}
+
+TEST_CASE_TEMPLATE("products with some columns of a tall block are Eigen's", T, float, double) {
+  for (const Index rows : {0, 1, 1001}) {
+    Block<T> block = Block<T>::Random(rows, 40);
+    const Block<double> before = block.template cast<double>();
+    const Block<double> amounts = Block<double>::Random(21, 3);
+    const Block<double> sums = overlaps<T>(block.middleCols(1, 21), block.rightCols(3));
+    CHECK(sums.isApprox(before.middleCols(1, 21).transpose() * before.rightCols(3)));
+
+    const Block<double> product = before.middleCols(1, 21) * amounts;
+    combine<T>(block.rightCols(3), block.middleCols(1, 21), amounts, true);
+    combine<T>(block.middleCols(1, 3), block.middleCols(1, 21), amounts, false);
+    CHECK(block.rightCols(3).isApprox((before.rightCols(3) + product).cast<T>()));
+    CHECK(block.middleCols(1, 3).isApprox(product.cast<T>()));
+  }
 }

@@ -52,9 +52,7 @@ class Journal:
         with self.reading():
             self._check_format(create)
         self._db.execute("PRAGMA synchronous = EXTRA")
-        self._db.execute(
-            "PRAGMA fullfsync = ON"
-        )  # on macOS, a plain sync stops at the disk's cache
+        self._db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync stops at the cache
 
     def _check_format(self, may_be_empty: bool) -> None:
         if self._pragma("application_id") != APPLICATION_ID:
@@ -84,6 +82,8 @@ class Journal:
                 cause = "it is not an s2learn journal"
             elif name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
                 cause = f"nothing was written; is the disk full? ({error})"
+            elif self._place.is_dir():
+                cause = "it is a folder, and a journal is a file"
             elif name.startswith("SQLITE_CANTOPEN"):
                 cause = (
                     "the journal cannot be opened; does its folder exist, and may you write there?"

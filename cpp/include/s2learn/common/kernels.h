@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace s2learn {
@@ -70,6 +71,10 @@ struct Kernels {
                            Size depth, Size columns);
   Product<double> product;
   Product<float> single_product;
+  template <class T>
+  [[nodiscard]] Product<T> product_in() const {
+    return std::get<Product<T>>(std::pair(product, single_product));
+  }
   // The rows of a sparse product from `first` to `end`
   void (*sparse_product)(const SparseProduct<double>& product, Size first, Size end);
   void (*single_sparse_product)(const SparseProduct<float>& product, Size first, Size end);

@@ -27,22 +27,26 @@ class Diffusion {
   Diffusion() = default;
   // `shares` holds each edge's share of its row's weight. A row may sum to less than 1, if some of
   // the node's neighbours are left out: its own first scores then stand in for theirs.
-  Diffusion(Adjacency graph, std::span<const float> shares);
+  Diffusion(const Adjacency& graph, std::span<const float> shares);
 
   [[nodiscard]] Node size() const { return graph_.size(); }
 
-  // `told` has a label or kNoAnswer for each node.
-  [[nodiscard]] Scores smooth(Scores field, std::span<const Label> told, int steps) const;
+  // `labels` has a label or kNoAnswer for each node.
+  [[nodiscard]] Scores smooth(Scores field, std::span<const Label> labels, int steps) const;
 
-  // `walls` has a label for some nodes, and kNoAnswer for the rest. Each of those gets the label of
+  // Nodes with a label are walls, and the rest have kNoAnswer. Each of those gets the label of
   // the walls that it can reach, if they all have the same.
-  [[nodiscard]] std::vector<Label> enclosures(std::span<const Label> walls) const;
+  [[nodiscard]] std::vector<Label> enclosures(std::span<const Label> labels) const;
 
-  void serialize(Archive& archive) { archive(graph_, pulls_, stays_); }
+  void serialize(Archive& archive) { archive(nodes_, graph_, pulls_, stays_); }
 
  private:
-  void hold_told(Scores& field, std::span<const Label> told) const;
+  [[nodiscard]] std::vector<Label> by_row(std::span<const Label> labels) const;
+  std::vector<Node> hold_told(Scores& field, std::span<const Label> told) const;
 
+  // The node of each row of what follows. Rows of like length are put together, which a processor
+  // predicts far better.
+  std::vector<Node> nodes_;
   Adjacency graph_;
   std::vector<float> pulls_;  // of each neighbour
   std::vector<float> stays_;  // what those leave to each node's own first scores
