@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -48,19 +49,21 @@ def flipping(shape, noise, seed):
     return lambda x: shape(x) ^ (random.random(np.shape(x)[:-1]) < noise)
 
 
-def box(folder, data, name, budget, noise):
+def box(folder, data, name, budget, noise, with_oracle=True):
     """The mean of three seeds."""
     shape, times, errors = BOUNDARIES[name], [], []
     points = np.random.default_rng(0).random((10**5, shape.dimension))
     for seed in range(3):
         learner = LatticeActiveClassifier(shape.dimension, random_state=seed)
         times.append(seconds(learner.run, flipping(shape, noise, seed), budget))
+        if not with_oracle:
+            times[-1] -= seconds(list, map(shape, learner.history_.drop(columns="label").to_numpy()))
         errors.append(1 - learner.score(points, shape(points)))
     return np.mean(times), np.mean(errors)
 
 
 def reopening(folder, data):
-    wavy, journal = BOUNDARIES["wavy"], folder / f"{s2learn.__version__}.db"
+    wavy, journal = BOUNDARIES["wavy"], folder / f"{os.getpid()}.db"
     with LatticeActiveClassifier(2, journal=journal, random_state=0) as learner:
         learner.run(flipping(wavy, 0.1, 0), 20_000, batch_size=50, vectorized=True)
     points, reopened = np.random.default_rng(0).random((10**5, 2)), []
@@ -91,6 +94,7 @@ JOBS = {
     "box, ball6, noisy": (box, "ball6", 1000, 0.1),
     "box, wavy": (box, "wavy", 3000, 0),
     "box, mandelbrot": (box, "mandelbrot", 3000, 0),
+    "box, mandelbrot, less the oracle": (box, "mandelbrot", 3000, 0, False),
     "reopening 20,000 noisy answers": (reopening,),
     "read_graph, 5·10⁶ edges": (reading,),
 }
@@ -102,10 +106,21 @@ def measured(python, job, folder, data):
     return json.loads(subprocess.check_output(command))
 
 
+def compared(job, folder, options):
+    """The versions take turns, since a machine's pace drifts."""
+    row = measured(sys.executable, job, folder, options.data)
+    if options.release:
+        old = measured(options.release, job, folder, options.data)
+        row |= {f"release {name}": value for name, value in old.items()}
+        row["speed-up"] = old["s"] / row["s"]
+    return row
+
+
 def main():
     options = parser(__doc__, data=True)
     options.add_argument("--release", help="without it, only this version is timed")
     options.add_argument("--only", nargs="*", default=[""], help="words in the jobs' names")
+    options.add_argument("--rounds", type=int, default=5, help="figures are their medians")
     options.add_argument("--job", help="run one in this process")
     options.add_argument("--folder", type=Path)
     options = options.parse_args()
@@ -120,12 +135,10 @@ def main():
         for job in [job for job in JOBS if any(word in job for word in options.only)]:
             if JOBS[job][0] is reading:
                 measured(sys.executable, "write edges", folder, options.data)
-            row = {"job": job} | measured(sys.executable, job, folder, options.data)
+            rounds = pd.DataFrame([compared(job, folder, options) for _ in range(options.rounds)])
+            rows.append({"job": job, **rounds.astype(float).median()})
             if options.release:
-                old = measured(options.release, job, folder, options.data)
-                row |= {f"release {name}": value for name, value in old.items()}
-                row["speed-up"] = old["s"] / row["s"]
-            rows.append(row)
+                rows[-1] |= {"least": rounds["speed-up"].min(), "most": rounds["speed-up"].max()}
     show(rows)
 
 
