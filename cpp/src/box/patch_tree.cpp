@@ -103,9 +103,7 @@ int PatchTree::inset_over(int node, const Point& x) const {
 int PatchTree::leaf_at(const Point& x) const {
   int node = root_at(x);
   while (!nodes_[node].is_leaf()) {
-    const int lower = nodes_[node].children;
-    const int axis = nodes_[node].axis;
-    node = x[axis] < nodes_[lower].cell.high[axis] ? lower : lower + 1;
+    node = nodes_[node].children + (x[nodes_[node].axis] < nodes_[node].cut ? 0 : 1);
   }
   return node;
 }
@@ -219,9 +217,10 @@ std::vector<PatchTree::Vacancy> PatchTree::split(int node, std::span<const Answe
   const int axis = axis_to_halve(cell, predecessor);
   const int lower = static_cast<int>(nodes_.size());
   nodes_[node].axis = axis;
+  nodes_[node].cut = cell.centre()[axis];
   nodes_[node].children = lower;
   nodes_.resize(lower + 2, {.cell = cell, .root = nodes_[node].root, .parent = node});
-  nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = cell.centre()[axis];
+  nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = nodes_[node].cut;
   std::vector<Vacancy> halves;
   for (const int child : {lower, lower + 1}) {
     const Cell half = nodes_[child].cell;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
+#include <type_traits>
 
 #include "s2learn/common/types.h"
 
@@ -117,6 +118,9 @@ template <int Rows, int Width, class T>
 S2LEARN_LOOP void product_tile(Strided<const T> a, Strided<const T> b, Strided<T> c, Size depth) {
   T sums[Rows][Width] = {};
   for (Size k = 0; k < depth; ++k) {
+    // Single precision is for an A that no cache holds, so the tile after next is fetched
+    // meanwhile.
+    if constexpr (std::is_same_v<T, float>) prefetch(a[2 * Size{Rows}] + (k * Rows));
 #pragma GCC unroll 8
     for (int i = 0; i < Rows; ++i) {
       const T factor = a[i][k];

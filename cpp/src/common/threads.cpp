@@ -1,5 +1,6 @@
 #include "s2learn/common/threads.h"
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -38,26 +39,52 @@ int threads_allowed() {
   return static_cast<int>(std::clamp<long>(count, 1, kMostThreads));
 }
 
-thread_local int nesting = 0;  // the depth of the job that this thread serves
+thread_local int nesting = 0;     // the depth of the job that this thread serves
+thread_local int own_number = 0;  // of a worker, and 0 for any other thread
 
-struct Job {
-  const std::function<void(std::ptrdiff_t)>& task;
-  std::ptrdiff_t count;
-  int depth = nesting + 1;
-  std::atomic<std::ptrdiff_t> next = 0;
+// Each thread has a run of the tasks to begin with, and then helps with the others'. So in one job
+// after another it gets the same rows, which are still in its cache.
+class Job {
+ public:
+  const int depth = nesting + 1;
   std::atomic<int> helpers = 0;
-  std::atomic<bool> failed = false;
   std::exception_ptr error = nullptr;
+
+  Job(const std::function<void(std::ptrdiff_t)>& task, std::ptrdiff_t count, int threads)
+      : task_(task), threads_(threads) {
+    for (int i = 0; i < threads; ++i) {
+      runs_[i].next = count * i / threads;
+      runs_[i].end = count * (i + 1) / threads;
+    }
+  }
+
+  [[nodiscard]] bool has_tasks() const { return !exhausted_; }
 
   void work() noexcept {
     const int outer = std::exchange(nesting, depth);
     try {
-      for (std::ptrdiff_t place = next++; place < count && !failed; place = next++) task(place);
+      for (int turn = 0; turn < threads_; ++turn) {
+        auto& [next, end] = runs_[(own_number + turn) % threads_];
+        for (auto place = next++; place < end && !failed_; place = next++) task_(place);
+      }
     } catch (...) {
-      if (!failed.exchange(true)) error = std::current_exception();
+      if (!failed_.exchange(true)) error = std::current_exception();
     }
+    exhausted_ = true;
     nesting = outer;
   }
+
+ private:
+  struct alignas(64) Run {
+    std::atomic<std::ptrdiff_t> next;
+    std::ptrdiff_t end;
+  };
+
+  const std::function<void(std::ptrdiff_t)>& task_;
+  int threads_;
+  std::atomic<bool> failed_ = false;
+  std::atomic<bool> exhausted_ = false;
+  std::array<Run, kMostThreads> runs_{};
 };
 
 // It serves one job at a time, with those that its tasks start. Each caller takes part in its own.
@@ -106,9 +133,8 @@ class Pool {
   std::uint64_t help_below(int depth) {
     for (;;) {
       std::unique_lock lock(mutex_);
-      const auto found = std::ranges::find_if(jobs_, [&](const Job* job) {
-        return job->depth > depth && job->next < job->count && !job->failed;
-      });
+      const auto found = std::ranges::find_if(
+          jobs_, [&](const Job* job) { return job->depth > depth && job->has_tasks(); });
       if (found == jobs_.end()) return posted_;
       Job& job = **found;
       ++job.helpers;
@@ -119,6 +145,7 @@ class Pool {
   }
 
   [[noreturn]] void serve(int number) {
+    own_number = number;
     for (std::uint64_t seen = 0;; seen = number < size ? help_below(0) : posted_.load()) {
       const auto bedtime = std::chrono::steady_clock::now() + kWakeful;
       while (posted_ == seen && number < size && std::chrono::steady_clock::now() < bedtime) {
@@ -152,11 +179,13 @@ Pool& pool() {
 }  // namespace
 
 void in_parallel(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
-  Job job{task, count};
-  if (count < 2 || thread_count() == 1 || !pool().run(job)) {
-    for (std::ptrdiff_t place = 0; place < count; ++place) task(place);
+  if (const int threads = thread_count(); count > 1 && threads > 1) {
+    Job job(task, count, threads);
+    const bool served = pool().run(job);
+    if (job.error) std::rethrow_exception(job.error);
+    if (served) return;
   }
-  if (job.error) std::rethrow_exception(job.error);
+  for (std::ptrdiff_t place = 0; place < count; ++place) task(place);
 }
 
 int thread_count() { return pool().size; }

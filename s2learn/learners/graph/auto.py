@@ -1,6 +1,7 @@
 """The default chooser on a graph: cover it, attack the boundary, and finish small cuts with S²."""
 
 import numpy as np
+import pandas as pd
 
 from s2learn import _core
 from s2learn._types import Array, Ints
@@ -64,15 +65,15 @@ class CoverThenCut(Exploring):
         size = adjacency.shape[0]
         sample = self._random.choice(size, min(SAMPLE_SIZE, size), replace=False)
         rows, neighbours = adjacency[sample].nonzero()
-        nodes, places = np.unique(np.concatenate([sample[rows], neighbours]), return_inverse=True)
+        places, nodes = pd.factorize(np.concatenate([sample[rows], neighbours]))
         scores = self._model.scores(nodes)
         ends = scores.argmax(axis=1)[places].reshape(2, -1)
         # Where no label has reached, the cut could be anywhere.
         unreached = np.maximum(scores, 0).sum(axis=1)[places[: len(rows)]] < LEAST_SCORE
-        cut = len(np.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
+        cut = len(pd.unique(rows[(ends[0] != ends[1]) | unreached])) / len(sample)
         affordable = cut <= SMALL_CUT and cut * size <= 2 * len(self._state)
         self._endgame = affordable and len(self._state.classes) > 1
-        covered = len(np.unique(rows[unreached])) <= MOST_UNREACHED * len(sample)
+        covered = len(pd.unique(rows[unreached])) <= MOST_UNREACHED * len(sample)
         self._checks = CHECKS * (covered and not self._endgame)
 
 

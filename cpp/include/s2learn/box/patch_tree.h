@@ -29,13 +29,14 @@ class PatchTree {
     int parent = -1;
     int children = 0;           // the lower half's node, followed by the upper's; 0 for a leaf
     int axis = 0;               // along which it was halved
+    double cut = 0;             // and where
     std::int64_t revision = 0;  // of the latest change in it or below it
     std::size_t answers = 0;    // in its tree, if it is a root
     Patch patch{};              // empty unless it is a leaf
 
     [[nodiscard]] bool is_leaf() const { return children == 0; }
     void serialize(Archive& archive) {
-      archive(cell, root, parent, children, axis, revision, answers, patch);
+      archive(cell, root, parent, children, axis, cut, revision, answers, patch);
     }
   };
 
