@@ -39,6 +39,8 @@ def results():
     found += spectral_basis(edges, 20).vectors, knn_graph(POINTS.reshape(-1, 12)).adjacency.data
     split = LatticeActiveClassifier(2).tell(POINTS[:, :2], inside(POINTS[:, :2]))
     many = GraphActiveClassifier(edges, random_state=0).tell(range(600), range(600))
+    values = LatticeActiveClassifier(3, threshold=0.3, random_state=0).run(np.prod, 40)
+    found += (values.predict_value(POINTS),)
     found += split.predict_proba(POINTS[:, 1:]), many.ask(3), many.predict_proba()
     return [np.asarray(each, dtype=float).tobytes() for each in found]
 

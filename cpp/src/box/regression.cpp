@@ -32,6 +32,13 @@ double squared_gap(double difference, int axis, const Metric& metric) {
   return metric.squared_gap(difference, axis) / unit;
 }
 
+// log Γ(n / 2). std::lgamma writes to a global, and so cannot be called from two threads.
+double log_gamma_of_half(Index n) {
+  double sum = n % 2 == 0 ? 0 : std::log(std::numbers::pi) / 2;
+  for (n -= 2; n > 0; n -= 2) sum += std::log(static_cast<double>(n) / 2);
+  return sum;
+}
+
 // The search for the settings that explain some measurements best.
 class Search {
  public:
@@ -41,6 +48,7 @@ class Search {
         dimension_(context.cell.dimension),
         size_(std::ssize(measurements)),
         range_(range),
+        log_gamma_(log_gamma_of_half(size_)),
         margins_(size_) {
     for (Index i = 0; i < size_; ++i) margins_[i] = measurements[i].margin;
     const Point usual = initial_hyperparameters(context).length;
@@ -61,8 +69,7 @@ class Search {
   }
 
   // It keeps to its track: warped or not, and Gaussian or Matérn.
-  Settings rival_of(Settings rival, int track) {
-    Random& random = context_.random;
+  Settings rival_of(Settings rival, int track, Random& random) {
     const double move = random.uniform();
     double stretch = 0;
     if (move < p_.nugget_move && context_.noise.possible()) {
@@ -175,7 +182,7 @@ class Search {
     const double size = warped.cwiseAbs().maxCoeff();
     const double length =
         factor_.matrixL().solve(warped / size).norm() * std::sqrt(std::numbers::pi);
-    double sum = std::lgamma(size_ / 2.0) - (size_ * (std::log(length) + std::log(size))) -
+    double sum = log_gamma_ - (size_ * (std::log(length) + std::log(size))) -
                  factor_.matrixLLT().diagonal().array().log().sum();
     if (warp.kind != Warp::Kind::kNone) {
       for (const double margin : margins_) sum += warp.log_slope(margin);
@@ -282,6 +289,7 @@ class Search {
   int dimension_;
   Index size_;
   Range range_;
+  double log_gamma_;
   Vector margins_;
   Point usual_{};             // the logs of the usual lengths
   std::vector<Matrix> gaps_;  // the squared gaps between the points, along each axis
@@ -297,18 +305,21 @@ void Regression::tune(std::span<const Measurement> measurements, const Range& ra
   weights_.resize(0);
   if (measurements.empty()) return;
   const ValueParameters& p = context.parameters.value;
-  Search search(measurements, range, context);
   const int stride = std::ssize(measurements) < p.min_warp_size ? 2 : 1;
   const double leading = std::ranges::max(tracks_, {}, &Settings::score).score;
-  for (int track = 0; track < std::ssize(tracks_); ++track) {
+  const std::uint64_t seed = context.random.next();
+  in_parallel(std::ssize(tracks_), [&](Index place) {
+    const auto track = static_cast<int>(place);
+    Random random(seed + track);
     Settings& own = tracks_.at(track);
     const bool hopeful =
-        own.score > leading - p.hopeless_lag || context.random.uniform() < p.hopeless_turns;
+        own.score > leading - p.hopeless_lag || random.uniform() < p.hopeless_turns;
     if (track % stride != 0) {
       own.tuned = false;
       own.score = kImpossible;
-      continue;
+      return;
     }
+    Search search(measurements, range, context);
     own = search.polished(own.tuned ? own : search.initial(track),
                           own.tuned ? p.own_step : p.rival_step,
                           !own.tuned ? p.rival_steps
@@ -316,11 +327,12 @@ void Regression::tune(std::span<const Measurement> measurements, const Range& ra
                                      : 1);
     for (int k = 0; k < rivals && hopeful; ++k) {
       const Settings rival =
-          search.polished(search.rival_of(own, track), p.rival_step, p.rival_steps);
+          search.polished(search.rival_of(own, track, random), p.rival_step, p.rival_steps);
       if (rival.score > own.score) own = rival;
     }
     own.tuned = own.score > kImpossible;
-  }
+  });
+  Search search(measurements, range, context);
   Settings best = std::ranges::max(tracks_, {}, &Settings::score);
   if (best.score == kImpossible || !search.factorise(best)) return;
   settings_ = best;
