@@ -57,7 +57,8 @@ def box(folder, data, name, budget, noise, with_oracle=True):
         learner = LatticeActiveClassifier(shape.dimension, random_state=seed)
         times.append(seconds(learner.run, flipping(shape, noise, seed), budget))
         if not with_oracle:
-            times[-1] -= seconds(list, map(shape, learner.history_.drop(columns="label").to_numpy()))
+            asked = learner.history_.drop(columns="label").to_numpy()
+            times[-1] -= seconds(list, map(shape, asked))
         errors.append(1 - learner.score(points, shape(points)))
     return np.mean(times), np.mean(errors)
 

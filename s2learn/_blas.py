@@ -1,32 +1,28 @@
 """Keeps NumPy's and SciPy's linear algebra to one thread."""
 
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 import scipy.linalg  # noqa: F401 (so that the controller finds its library too)
 from threadpoolctl import ThreadpoolController
 
 _controller = cache(ThreadpoolController)
-_lock, _limit, _users = threading.Lock(), ExitStack(), 0
+# By process, since a fork may copy a lock that another thread holds.
+_locks: dict[int, "threading.RLock"] = {}
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Its sums then do not depend on the machine's cores, and small ones are quicker too.
 
-    The limit is the whole process's, so the last thread to leave lifts it.
+    The limit is the whole process's, and only the thread that set it can lift it. So threads take
+    turns here.
     """
-    global _users
-    with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
+    with (
+        _locks.setdefault(os.getpid(), threading.RLock()),
+        _controller().limit(limits=1, user_api="blas"),
+    ):
         yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -23,6 +24,7 @@ from s2learn import (
     spectral_basis,
 )
 from s2learn._waiting import interruptibly
+from s2learn.graphs import embedding
 
 POINTS = np.random.default_rng(0).random((3000, 3))
 
@@ -68,7 +70,46 @@ def test_threads_work_after_a_fork(threads):
         assert pool.apply_async(results).get(120) == expected
 
 
-def test_nor_do_they_depend_on_the_threads_of_numpy_and_scikit_learn():
+def first_ask():
+    return GraphActiveClassifier(sparse.eye_array(50, k=1), random_state=0).ask().tolist()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a fork safe")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_fork_does_not_inherit_the_locks_of_a_thread_that_is_setting_up(monkeypatch):
+    expected, inside, forked = first_ask(), threading.Event(), threading.Event()
+    weighted, parent = embedding._weighted, os.getpid()
+
+    def slowly(*arguments):
+        if os.getpid() == parent:
+            inside.set()
+            forked.wait(60)
+        return weighted(*arguments)
+
+    monkeypatch.setattr(embedding, "_weighted", slowly)
+    with ThreadPoolExecutor(1) as other:
+        busy = other.submit(first_ask)
+        assert inside.wait(60)
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            forked.set()
+            assert pool.apply_async(first_ask).get(60) == busy.result() == expected
+
+
+def test_callers_in_several_threads_leave_blas_as_it_was():
+    program = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np, s2learn, threadpoolctl
+before = threadpoolctl.threadpool_info()
+with ThreadPoolExecutor(4) as pool:
+    for _ in range(20):
+        list(pool.map(s2learn.spectral_basis, [np.ones((n, n)) for n in (100, 200, 300)]))
+        assert threadpoolctl.threadpool_info() == before
+"""
+    threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "2")
+    subprocess.run([sys.executable, "-c", program], env=os.environ | threads, check=True)
+
+
+def test_results_do_not_depend_on_the_threads_of_numpy_and_scikit_learn():
     images, digits = load_digits(return_X_y=True)
     asked = []
     for count in (1, 2):

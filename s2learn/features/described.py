@@ -1,12 +1,12 @@
 """The rows that a learner learns from, with what their columns hold."""
 
 from collections.abc import Collection, Hashable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from s2learn._cached import cached_property
 from s2learn._types import Ints
 from s2learn.features.columns import EMBEDDING, NUMBER, USED, kinds_of
 from s2learn.features.rows import Rows, take

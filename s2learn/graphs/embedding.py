@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from s2learn._blas import one_blas_thread
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.graphs.blocks import ritz_pairs, rotate
 from s2learn.graphs.chebyshev import ChebyshevFilter, Operator

@@ -1,12 +1,12 @@
 """Users' node ids, and their positions in a graph's order."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from s2learn._cached import cached_property
 from s2learn._labels import Column, label_column
 from s2learn._types import Array, Ints
 

@@ -4,7 +4,6 @@ import gzip
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from s2learn._cached import cached_property
 from s2learn._checks import check_memory
 from s2learn._types import Floats
 from s2learn.io.files import ending, is_gzipped, read_bytes, read_text

@@ -1,12 +1,12 @@
 """A box cut into cells, and the state of S² on them."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from s2learn import _core
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.learners.box.space import Box
 from s2learn.learners.votes import votes_for

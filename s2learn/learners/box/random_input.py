@@ -3,12 +3,12 @@
 import ast
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from s2learn._cached import cached_property
 from s2learn._types import Array, Floats
 from s2learn.learners.box.axes import ROUNDING, Axis
 

@@ -1,11 +1,11 @@
 """The part of a box where asks may go, with the measure that "volume" means there."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from s2learn._cached import cached_property
 from s2learn._types import Array, Floats
 from s2learn.campaign.matching import keys_of
 from s2learn.learners.box.cube import Cube

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.features.described import Described
 from s2learn.learners.graph.features import GraphFeatures

@@ -1,10 +1,10 @@
 """What a model of nodes and its answers imply. Each part is computed when first needed."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 
 import numpy as np
 
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.campaign.state import State
 from s2learn.graphs.calibration import Calibration, Opinions

@@ -1,11 +1,10 @@
 """What a blend of models and its answers imply about any node or row."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.special import softmax
 
 from s2learn import _core
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.campaign.state import State
 from s2learn.graphs.balance import balanced

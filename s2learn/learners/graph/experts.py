@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from warnings import catch_warnings
 
 import numpy as np
@@ -12,6 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics.pairwise import rbf_kernel
 
 from s2learn import _core
+from s2learn._cached import cached_property
 from s2learn._labels import NO_ANSWER
 from s2learn._types import Floats, Ints
 from s2learn.graphs.calibration import folds, thinned

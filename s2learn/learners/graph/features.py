@@ -1,13 +1,13 @@
 """What the default method computes from the graph alone. No answer changes it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from s2learn import _core
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.graphs.embedding import Embedding, embed
 

@@ -1,10 +1,9 @@
 """What a field and its answers imply about every node."""
 
-from functools import cached_property
-
 import numpy as np
 
 from s2learn import _core
+from s2learn._cached import cached_property
 from s2learn._labels import NO_ANSWER
 from s2learn._types import Array, Floats, Ints
 from s2learn.campaign.state import State

@@ -1,12 +1,12 @@
 """Nodes in a user's table, whose ids a spreadsheet may have taken for numbers."""
 
 import math
-from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
+from s2learn._cached import cached_property
 from s2learn._types import Array
 from s2learn.io.numbers import is_rounded, number, whole
 from s2learn.io.tables import Table

@@ -1,9 +1,8 @@
 """How wrong a campaign on a graph probably is, and whether it may stop."""
 
-from functools import cached_property
-
 import numpy as np
 
+from s2learn._cached import cached_property
 from s2learn.campaign.campaign import Campaign
 from s2learn.learners.graph.beliefs import Beliefs
 from s2learn.learners.graph.blend import Blend

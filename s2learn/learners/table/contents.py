@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from s2learn._cached import cached_property
 from s2learn._checks import check_node_count
 from s2learn._types import Array
 from s2learn.features.rows import Rows, check_ids, checked_rows, conformed, matched, stacked

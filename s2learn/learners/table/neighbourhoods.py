@@ -1,11 +1,11 @@
 """A table's rows, joined to their nearest neighbours."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from s2learn._cached import cached_property
 from s2learn._types import Floats, Ints
 from s2learn.features.described import Described
 from s2learn.features.rows import Rows, take
