@@ -16,6 +16,13 @@ def remove_overlaps(block: Floats, basis: Floats) -> Floats:
     return amounts
 
 
+def begun_with(vectors: Floats, room: int) -> Floats:
+    """A block of `room` columns. Fresh pages are slow, so the core is the first to write."""
+    block, count = np.empty((len(vectors), room)), vectors.shape[1]
+    _core.combine(block[:, :count], np.ascontiguousarray(vectors), np.eye(count), False)
+    return block
+
+
 def rotate(vectors: Floats, rotation: Floats) -> Floats:
     """vectors · rotation, in the place of their first columns."""
     rotated = vectors[:, : rotation.shape[1]]

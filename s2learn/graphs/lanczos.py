@@ -8,7 +8,7 @@ import numpy as np
 
 from s2learn._core import overlaps
 from s2learn._types import Floats, Solver
-from s2learn.graphs.blocks import remove_overlaps, rotate, whitening
+from s2learn.graphs.blocks import begun_with, remove_overlaps, rotate, whitening
 
 TIGHT, LOOSE = 1e-9, 1e-5  # of a residual, over its eigenvalue
 MOST_RESTARTS = 60
@@ -50,8 +50,7 @@ class _Krylov:
         self._operator, self._count, self._random = operator, count, random
         size, self._first = known.shape
         room = min(self._first + max(ROOM * count, LEAST_ROOM), size - 1)
-        self._basis = np.empty((size, room))
-        self._basis[:, : self._first] = known
+        self._basis = begun_with(known, room)
         self._projected = np.zeros((room, room))
         self._end = self._first
 

@@ -308,8 +308,8 @@ void LatentField::update_coefficients() {
 }
 
 Point LatentField::scaled(const Point& x) const {
-  Point result{};
-  for (int axis = 0; axis < dimension_; ++axis) result[axis] = x[axis] * scales_[axis];
+  Point result;
+  for (int axis = 0; axis < kMaxDimension; ++axis) result[axis] = x[axis] * scales_[axis];
   return result;
 }
 
