@@ -52,8 +52,8 @@ void PatchTree::add(const Answer& answer, NoiseInference& noise) {
     if (const std::optional<Cell> cluster = cluster_in(leaf)) {
       add_inset(leaf, *cluster, noise);
     } else {
-      const Patch predecessor = std::exchange(patch, {});
-      fill(split(leaf, predecessor.answers(), predecessor, noise), noise);
+      const auto predecessor = vacate(leaf);
+      fill(split(leaf, predecessor->answers(), predecessor, noise), noise);
     }
   }
 }
@@ -66,14 +66,13 @@ void PatchTree::add_many(std::span<const Answer> answers, NoiseInference& noise)
       if (wants(leaf, answer.x, by_leaf[leaf])) by_leaf[leaf].push_back(answer);
     }
   }
-  std::vector<Patch> predecessors(by_leaf.size());
   std::vector<Vacancy> leaves;
   for (int leaf = 0; leaf < std::ssize(by_leaf); ++leaf) {
     std::vector<Answer>& all = by_leaf[leaf];
     if (all.empty()) continue;
-    const Patch& predecessor = predecessors[leaf] = std::exchange(nodes_[leaf].patch, {});
-    all.insert(all.begin(), predecessor.answers().begin(), predecessor.answers().end());
-    leaves.push_back({leaf, std::move(all), &predecessor});
+    const auto predecessor = vacate(leaf);
+    all.insert(all.begin(), predecessor->answers().begin(), predecessor->answers().end());
+    leaves.push_back({leaf, std::move(all), predecessor});
   }
   fill(std::move(leaves), noise);
 }
@@ -103,7 +102,9 @@ int PatchTree::inset_over(int node, const Point& x) const {
 int PatchTree::leaf_at(const Point& x) const {
   int node = root_at(x);
   while (!nodes_[node].is_leaf()) {
-    node = nodes_[node].children + (x[nodes_[node].axis] < nodes_[node].cut ? 0 : 1);
+    const int lower = nodes_[node].children;
+    const int axis = nodes_[node].axis;
+    node = x[axis] < nodes_[lower].cell.high[axis] ? lower : lower + 1;
   }
   return node;
 }
@@ -210,24 +211,28 @@ int PatchTree::axis_to_halve(const Cell& cell, const Patch& patch) const {
   return static_cast<int>(std::ranges::max_element(widths) - widths.begin());
 }
 
+std::shared_ptr<const Patch> PatchTree::vacate(int leaf) {
+  return std::make_shared<const Patch>(std::exchange(nodes_[leaf].patch, {}));
+}
+
 std::vector<PatchTree::Vacancy> PatchTree::split(int node, std::span<const Answer> answers,
-                                                 const Patch& predecessor, NoiseInference& noise) {
-  if (predecessor.noisy()) noise.observe_fit(main_hyperparameters(predecessor));
+                                                 const std::shared_ptr<const Patch>& predecessor,
+                                                 NoiseInference& noise) {
+  if (predecessor->noisy()) noise.observe_fit(main_hyperparameters(*predecessor));
   const Cell cell = nodes_[node].cell;
-  const int axis = axis_to_halve(cell, predecessor);
+  const int axis = axis_to_halve(cell, *predecessor);
   const int lower = static_cast<int>(nodes_.size());
   nodes_[node].axis = axis;
-  nodes_[node].cut = cell.centre()[axis];
   nodes_[node].children = lower;
   nodes_.resize(lower + 2, {.cell = cell, .root = nodes_[node].root, .parent = node});
-  nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = nodes_[node].cut;
+  nodes_[lower].cell.high[axis] = nodes_[lower + 1].cell.low[axis] = cell.centre()[axis];
   std::vector<Vacancy> halves;
   for (const int child : {lower, lower + 1}) {
     const Cell half = nodes_[child].cell;
     if (std::vector<Answer> own = near(half, answers); !own.empty()) {
-      halves.push_back({child, std::move(own), &predecessor});
+      halves.push_back({child, std::move(own), predecessor});
     } else {
-      nodes_[child].patch = Patch(predecessor.predict(half.centre()));
+      nodes_[child].patch = Patch(predecessor->predict(half.centre()));
       mark_changed(child);
     }
   }
@@ -276,17 +281,18 @@ void PatchTree::add_inset(int leaf, const Cell& cell, NoiseInference& noise) {
   const auto volume = [&](int node) { return nodes_[node].cell.volume(); };
   roots_.insert(std::ranges::lower_bound(roots_, cell.volume(), {}, volume), root);
 
-  const Patch predecessor = std::exchange(nodes_[leaf].patch, {});
+  const auto predecessor = vacate(leaf);
   std::vector<Answer> kept;
-  for (const Answer& answer : predecessor.answers()) {
+  for (const Answer& answer : predecessor->answers()) {
     if (wants(leaf, answer.x, kept)) kept.push_back(answer);
   }
   std::size_t& beneath = nodes_[nodes_[leaf].root].answers;
-  nodes_[root].answers = std::min(predecessor.answers().size() - kept.size(), beneath);
+  nodes_[root].answers = std::min(predecessor->answers().size() - kept.size(), beneath);
   beneath -= nodes_[root].answers;
   // The old hyperparameters suit the cluster, so the rest starts afresh.
-  const Patch blank(predecessor.predict(nodes_[leaf].cell.centre()));
-  fill({{root, std::move(covered), &predecessor}, {leaf, std::move(kept), &blank}}, noise);
+  const auto blank =
+      std::make_shared<const Patch>(predecessor->predict(nodes_[leaf].cell.centre()));
+  fill({{root, std::move(covered), predecessor}, {leaf, std::move(kept), blank}}, noise);
 }
 
 // Fits empty leaves to their answers, halving each as often as it takes to hold them.
@@ -300,7 +306,7 @@ void PatchTree::fill(std::vector<Vacancy> leaves, NoiseInference& noise) {
       leaves.pop_back();
       const auto& [node, answers, predecessor] = leaf;
       if (overfull(nodes_[node].cell, answers.size(), *predecessor, noise)) {
-        std::ranges::move(split(node, answers, *predecessor, noise), std::back_inserter(leaves));
+        std::ranges::move(split(node, answers, predecessor, noise), std::back_inserter(leaves));
       } else {
         mark_changed(node);
         ready.emplace_back(std::move(leaf), random_.next());

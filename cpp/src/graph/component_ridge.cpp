@@ -67,7 +67,7 @@ void ComponentRidge::unlearn(const NodeRows& rows, std::span<const Label> labels
 Scores ComponentRidge::scores(const NodeRows& rows, Scores result) const {
   check(rows);
   constexpr Index kRowsAtOnce = 48;
-  const Index padded = (classes_ + 15) / 16 * 16;
+  const Index padded = whole_lines<float>(classes_);
   std::unordered_map<Node, Scores> weights;
   for (const auto& [component, model] : models_) {
     Scores& own = weights[component] = Scores::Zero(model.size(), padded);

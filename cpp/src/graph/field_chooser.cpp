@@ -165,7 +165,7 @@ FieldChooser::Targets FieldChooser::targets(Node component, Index width, const E
       std::ranges::upper_bound(by_component_, component, {}, component_of)};
   const Index count = std::min(kTargets, std::ssize(members));
   const std::vector<Node> drawn = draw(members, doubts, false, count);
-  Targets result{.features = Matrix::Zero((std::ssize(drawn) + 7) / 8 * 8, width)};
+  Targets result{.features = Matrix::Zero(whole_lines<double>(std::ssize(drawn)), width)};
   for (Index i = 0; i < std::ssize(drawn); ++i) {
     result.features.row(i) = pool.row(drawn[i]).head(width).cast<double>();
   }

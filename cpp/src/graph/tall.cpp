@@ -17,12 +17,6 @@ Index rows_per_task(Index rows) {
   return kStrip * std::max<Index>(rows / (kStrip * kMostTasks), 4);
 }
 
-template <class T>
-Index whole_lines(Index columns) {
-  constexpr Index kLine = 64 / sizeof(T);
-  return (columns + kLine - 1) / kLine * kLine;
-}
-
 }  // namespace
 
 template <class T>

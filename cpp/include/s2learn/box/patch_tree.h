@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -29,14 +30,13 @@ class PatchTree {
     int parent = -1;
     int children = 0;           // the lower half's node, followed by the upper's; 0 for a leaf
     int axis = 0;               // along which it was halved
-    double cut = 0;             // and where
     std::int64_t revision = 0;  // of the latest change in it or below it
     std::size_t answers = 0;    // in its tree, if it is a root
     Patch patch{};              // empty unless it is a leaf
 
     [[nodiscard]] bool is_leaf() const { return children == 0; }
     void serialize(Archive& archive) {
-      archive(cell, root, parent, children, axis, cut, revision, answers, patch);
+      archive(cell, root, parent, children, axis, revision, answers, patch);
     }
   };
 
@@ -73,11 +73,11 @@ class PatchTree {
   }
 
  private:
-  // A leaf that is still to be fitted.
+  // A leaf that is still to be fitted. A predecessor is freed once its last such leaf has been.
   struct Vacancy {
     int node;
     std::vector<Answer> answers;
-    const Patch* predecessor;
+    std::shared_ptr<const Patch> predecessor;
   };
 
   [[nodiscard]] FitContext context(int node, const NoiseInference& noise, Random& random) const;
@@ -93,7 +93,9 @@ class PatchTree {
   void add_inset(int leaf, const Cell& cell, NoiseInference& noise);
   void collect_leaves(int node, const Point& x, std::vector<int>& leaves) const;
   void mark_changed(int node);
-  std::vector<Vacancy> split(int node, std::span<const Answer> answers, const Patch& predecessor,
+  std::shared_ptr<const Patch> vacate(int leaf);
+  std::vector<Vacancy> split(int node, std::span<const Answer> answers,
+                             const std::shared_ptr<const Patch>& predecessor,
                              NoiseInference& noise);
   void fill(std::vector<Vacancy> leaves, NoiseInference& noise);
 

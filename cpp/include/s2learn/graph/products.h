@@ -15,6 +15,13 @@ using Block = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 template <class T>
 Block<T> new_block(Index rows, Index columns);
 
+// The least number, of at least this many, that fills whole cache lines, as a dense product needs.
+template <class T>
+Index whole_lines(Index count) {
+  constexpr Index kLine = 64 / sizeof(T);
+  return (count + kLine - 1) / kLine * kLine;
+}
+
 // The least width, of at least this many columns, that `multiply_add` takes at full speed.
 template <class T>
 Index block_width(Index columns) {
